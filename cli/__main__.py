@@ -1,0 +1,5 @@
+"""`python -m stancehouse.cli`."""
+
+from stancehouse.cli.main import main
+
+main()

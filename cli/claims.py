@@ -1,0 +1,220 @@
+"""`ingest` and `check`."""
+
+import os
+import select
+import stat
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from stancehouse import limits
+from stancehouse.cli.common import (
+    DateOrderOption,
+    JsonOption,
+    ModelOption,
+    WorkspaceOption,
+    find_workspace,
+    note,
+    print_json,
+    print_table,
+)
+from stancehouse.errors import InputError
+from stancehouse.workspace import Workspace
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from stancehouse.claims.intake import Intake
+
+app = typer.Typer()
+ColumnOption = Annotated[str | None, typer.Option(help="The column that holds the claims.")]
+TrustOption = Annotated[
+    bool, typer.Option("--trust-ratings", help="Take ratings of true and false as known truth.")
+]
+_STANDARD_INPUT = Path("-")
+
+
+def _is_piped() -> bool:
+    """Whether input is waiting. Under cron or ssh a pipe may stay open with nothing to come."""
+    if os.name != "posix" or sys.stdin is None:
+        return False
+    mode = os.fstat(0).st_mode
+    readable = (stat.S_ISFIFO(mode) or stat.S_ISREG(mode)) and select.select([0], [], [], 1)[0]
+    return bool(readable and sys.stdin.buffer.peek(1))  # type: ignore[union-attr]
+
+
+def read_intake(typed: list[str], files: list[Path], **options: Any) -> "Intake":
+    from stancehouse.claims.files import claims_in, read_claims
+    from stancehouse.claims.intake import IntakeOptions, typed_claims
+    from stancehouse.files.rows import reported_lines
+
+    intake = typed_claims(typed, "command line")
+    for path in files:
+        if path != _STANDARD_INPUT:
+            intake.extend(read_claims(path, IntakeOptions(**options)))
+        elif len(content := sys.stdin.buffer.read(limits.FILE_BYTES + 1)) > limits.FILE_BYTES:
+            raise InputError(f"Standard input is over {limits.FILE_BYTES // 2**20} MB. Split it.")
+        else:
+            intake.extend(claims_in(content, "standard input", IntakeOptions(**options)))
+    for line in reported_lines(intake.rejections):
+        note(line)
+    return intake
+
+
+def _frames(intake: "Intake") -> dict[str, "pl.DataFrame"]:
+    from stancehouse.warehouse.tables.intake import REJECTIONS, SIGHTINGS
+
+    rejections = [vars(rejection) for rejection in intake.rejections]
+    return {
+        "sightings": SIGHTINGS.frame(intake.sightings),
+        "rejections": REJECTIONS.frame(rejections),
+    }
+
+
+def _store(workspace: Workspace, intake: "Intake") -> dict[str, int]:
+    from stancehouse.flows.one_off import run_flow
+    from stancehouse.warehouse.store import Warehouse
+
+    claim_ids = {sighting["claim_id"] for sighting in intake.sightings}
+    known = Warehouse(workspace).query("SELECT count(*) FROM claims", claim_id=claim_ids).item()
+    if intake.sightings or intake.rejections:
+        run_flow("loading:ingest", workspace, _frames(intake))
+    if not claim_ids:
+        raise InputError("No claim was found in the input.")
+    counts = (len(intake.sightings), len(claim_ids), len(claim_ids) - known, len(intake.rejections))
+    return dict(zip(("sightings", "claims", "new_claims", "rejected"), counts, strict=True))
+
+
+@app.command()
+def ingest(
+    files: Annotated[
+        list[Path] | None, typer.Argument(help="Files, or - for standard input.")
+    ] = None,
+    column: ColumnOption = None,
+    date_order: DateOrderOption = None,
+    trust_ratings: TrustOption = False,
+    match_only: Annotated[
+        bool, typer.Option("--match-only", help="Keep these as earlier fact-checks; check none.")
+    ] = False,
+    sources: Annotated[
+        bool, typer.Option("--sources", help="Poll the inbox and the configured sources.")
+    ] = False,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Take claims in without checking them."""
+    from stancehouse.flows.one_off import run_flow
+
+    found = find_workspace(workspace)
+    if sources:
+        outcomes = run_flow("collecting:collect", found)
+        if as_json:
+            print_json({"from": name, "outcome": outcome} for name, outcome in outcomes)
+        else:
+            print_table(("from", "outcome"), outcomes)
+        if not files:
+            return
+    if not files and sys.stdin.isatty():
+        raise InputError("Name a file of claims, pipe some in, or give --sources.")
+    options = {"column": column, "date_order": date_order, "trust_ratings": trust_ratings}
+    counts = _store(
+        found, read_intake([], files or [_STANDARD_INPUT], wanted=not match_only, **options)
+    )
+    if as_json:
+        print_json([counts])
+    else:
+        print(
+            "Claims: {claims:,} ({new_claims:,} new). Rows left out: {rejected:,}.".format(**counts)
+        )
+
+
+def run_check(
+    workspace: Workspace,
+    intake: "Intake",
+    claim_ids: list[str],
+    as_json: bool,
+    also: dict[str, "pl.DataFrame"] | None = None,
+    **parameters: Any,
+) -> None:
+    """Checks the intake's claims and those named by id, and prints where each stands.
+
+    `also` has more tables to commit first.
+    """
+    import polars as pl
+
+    from stancehouse.cli.verdict_view import print_reports
+    from stancehouse.flows.one_off import run_flow
+    from stancehouse.warehouse.reports import claim_reports
+    from stancehouse.warehouse.store import Warehouse
+
+    warehouse = Warehouse(workspace)
+    chosen = list(dict.fromkeys([*(row["claim_id"] for row in intake.sightings), *claim_ids]))
+    if not chosen:
+        note("No claim is waiting. Give one, or a file of them with --file.")
+        return
+    frames = _frames(intake) | (also or {}) | {"selection": pl.DataFrame({"claim_id": chosen})}
+    if seconds := run_flow("checking:check", workspace, frames, **parameters):
+        note("Seconds: " + ", ".join(f"{stage} {spent:.1f}" for stage, spent in seconds.items()))
+    reports = claim_reports(warehouse, chosen)
+    (print_json if as_json else print_reports)(reports)
+    if any(report["status"] == "failed" for report in reports):
+        raise typer.Exit(1)
+
+
+@app.command()
+def check(
+    claims: Annotated[list[str] | None, typer.Argument(help="Claims, each in quotes.")] = None,
+    file: Annotated[
+        list[Path] | None,
+        typer.Option("--file", "-f", help="A file of claims, or - for standard input."),
+    ] = None,
+    engine: Annotated[
+        list[str] | None,
+        typer.Option(help="archive, wikipedia, searxng, tavily or serper. Repeatable."),
+    ] = None,
+    model: ModelOption = None,
+    as_of: Annotated[
+        str | None,
+        typer.Option(help="Use nothing published after this date; `claim` for each one's own."),
+    ] = None,
+    claim_id: Annotated[list[str] | None, typer.Option("--id", help="A stored claim's id.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every stored claim.")] = False,
+    column: ColumnOption = None,
+    date_order: DateOrderOption = None,
+    trust_ratings: TrustOption = False,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Take claims in and check them. With none given, check what is pending."""
+    from stancehouse.files.dates import as_of_date
+    from stancehouse.search.services import engine_names
+    from stancehouse.warehouse import queue
+    from stancehouse.warehouse.registry import check_name
+    from stancehouse.warehouse.store import Warehouse
+
+    found, claim_ids = find_workspace(workspace), claim_id or []
+    engine_names(found.settings, engine)
+    check_name(found, model)
+    if as_of not in (None, "claim", "now"):
+        as_of_date(as_of)
+    typed = [claim for claim in claims or () if claim != "-"]
+    if named := [claim for claim in typed if " " not in claim and os.path.isfile(claim)]:  # noqa: PTH113
+        raise InputError(f"{named[0]} is a file. To check the claims in it, give --file before it.")
+    given = bool(claims or file or claim_ids or everything)
+    piped = "-" in (claims or ()) or (not given and _is_piped())
+    files = [*(file or ()), *[_STANDARD_INPUT] * piped]
+    options = {"column": column, "date_order": date_order, "trust_ratings": trust_ratings}
+    intake = read_intake(typed, files, **options)
+    if (typed or files) and not intake.sightings:
+        _store(found, intake)
+    warehouse = Warehouse(found)
+    stored = warehouse.query("SELECT claim_id FROM claims", claim_id=claim_ids)["claim_id"]
+    if unknown := set(claim_ids) - set(stored):
+        raise InputError(f"No claim has the id {unknown.pop()}. The view `claims` lists them.")
+    if everything:
+        claim_ids += queue.all_claims(warehouse)
+    elif not (given or piped):
+        claim_ids = queue.pending_claims(warehouse)
+    run_check(found, intake, claim_ids, as_json, engines=engine, model=model, as_of=as_of)

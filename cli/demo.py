@@ -1,0 +1,55 @@
+"""`demo`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from stancehouse.cli.claims import read_intake, run_check
+from stancehouse.cli.common import JsonOption, ModelOption, global_options, note
+from stancehouse.errors import InputError
+from stancehouse.workspace import Workspace
+
+app = typer.Typer()
+SAMPLE = Path(__file__).parent / "sample"
+_NEXT = """
+Every place, publisher and event above is invented. Try next:
+
+  stancehouse check "The Marwan Bridge is 900 metres long" -w {workspace}
+  stancehouse sql "SELECT verdict, text FROM claim_statuses" -w {workspace}
+  stancehouse serve -w {workspace}
+
+With your own documents and claims:
+
+  stancehouse archive add articles/
+  stancehouse check --file claims.csv"""
+
+
+@app.command()
+def demo(
+    workspace: Annotated[
+        Path | None, typer.Option("--workspace", "-w", help="Default: ./stancehouse-demo.")
+    ] = None,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check invented claims against an invented archive, in a workspace of its own."""
+    from stancehouse.search.documents import read_documents
+    from stancehouse.warehouse.store import Warehouse
+    from stancehouse.warehouse.tables.intake import DOCUMENTS
+
+    path = workspace or global_options["workspace"] or Path("stancehouse-demo")
+    found, archive = Workspace.find(path), SAMPLE / "archive.jsonl"
+    warehouse, marker = Warehouse(found), found.root / "DEMO"
+    used = warehouse.query("SELECT claim_id FROM claims UNION ALL SELECT source FROM documents")
+    if not (marker.exists() or used.is_empty()):
+        raise InputError(f"{found.root} holds your own data. Give the demo a folder of its own.")
+    marker.write_text("The claims and documents that came with the demo are invented.\n")
+    note(f"Checking invented claims against an invented archive, in {found.root}.")
+    documents = DOCUMENTS.frame(read_documents(archive).documents)
+    intake = read_intake([], [SAMPLE / "claims.csv"])
+    run_check(
+        found, intake, [], as_json, {"documents": documents}, engines=["archive"], model=model
+    )
+    (note if as_json else print)(_NEXT.format(workspace=shlex.quote(str(path))))

@@ -1,0 +1,49 @@
+"""The `stancehouse` command. Each command imports what it needs, so that help comes quickly."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from stancehouse import __version__
+from stancehouse.cli import archive, claims, demo, operating, predicting, querying, serving
+from stancehouse.cli.common import WorkspaceOption, global_options, note
+from stancehouse.errors import StancehouseError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for module in (demo, claims, predicting, querying, serving, operating):
+    app.add_typer(module.app)
+app.add_typer(archive.archive_app, name="archive")
+app.add_typer(archive.sources_app, name="sources")
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    workspace: WorkspaceOption = None,
+    version: Annotated[bool, typer.Option("--version", callback=_version, is_eager=True)] = False,
+) -> None:
+    """Fact-checking for Arabic and English: claims in, verdicts with quoted evidence out."""
+    global_options["workspace"] = workspace
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    try:
+        app()
+    except StancehouseError as error:
+        note(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        note(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+        sys.exit(1)

@@ -1,0 +1,86 @@
+"""`sql`."""
+
+import sys
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from stancehouse.cli.common import (
+    JsonOption,
+    WorkspaceOption,
+    find_workspace,
+    note,
+    print_json,
+    print_table,
+)
+from stancehouse.errors import InputError
+
+if TYPE_CHECKING:
+    from stancehouse.warehouse.store import Warehouse
+
+app = typer.Typer()
+_TABLE_ROWS = 1_000
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+def _run(warehouse: "Warehouse", query: str, shape: Format) -> None:
+    import duckdb
+    import polars as pl
+
+    from stancehouse.files.writing import csv_text
+
+    try:
+        relation = warehouse.connect(query).sql(query)
+        if relation is None:
+            return
+        frame = (relation.limit(_TABLE_ROWS + 1) if shape == Format.TABLE else relation).pl()
+    except duckdb.Error as error:
+        raise InputError(" ".join(str(error).splitlines()[:2])) from None
+    if shape == Format.JSON:
+        # JSON has no NaN or infinity.
+        finite = [pl.when(c.is_finite()).then(c).alias(c.name) for c in frame if c.dtype.is_float()]
+        print_json(frame.with_columns(finite).iter_rows(named=True))
+    elif shape == Format.CSV:
+        sys.stdout.write(csv_text(frame))
+    else:
+        print_table(frame.columns, frame.head(_TABLE_ROWS).rows())
+        if frame.height > _TABLE_ROWS:
+            note(f"These are the first {_TABLE_ROWS:,} rows. --csv and --json print them all.")
+
+
+def _prompt(warehouse: "Warehouse", shape: Format) -> None:
+    note("One query a line. SHOW TABLES lists the views, and Ctrl-D ends.")
+    while True:
+        try:
+            _run(warehouse, input("sql> "), shape)
+        except InputError as error:
+            note(str(error))
+        except EOFError:
+            return
+
+
+@app.command()
+def sql(
+    query: Annotated[
+        str | None, typer.Argument(help="Default: standard input, or a prompt.")
+    ] = None,
+    shape: Annotated[Format, typer.Option("--format")] = Format.TABLE,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    as_json: JsonOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Query the warehouse."""
+    from stancehouse.warehouse.store import Warehouse
+
+    warehouse = Warehouse.existing(find_workspace(workspace))
+    shape = Format.JSON if as_json else Format.CSV if as_csv else shape
+    if query is None and sys.stdin.isatty():
+        _prompt(warehouse, shape)
+    else:
+        _run(warehouse, (query or sys.stdin.read()).strip() or "SHOW TABLES", shape)

@@ -1,0 +1,74 @@
+"""The kinds of claim that Baly et al. set aside by hand, and claims about today."""
+
+import re
+
+from stancehouse.text.normalise import normalise
+from stancehouse.text.sentences import split_sentences
+from stancehouse.text.stems import stems
+
+
+def _either(english: str, arabic: str) -> re.Pattern[str]:
+    clitics = "[وف]?(?:[بل]?ال|لل|[بل])?"
+    return re.compile(rf"(?<![^\W_])(?:{english}|{clitics}(?:{normalise(arabic)}))(?![^\W_])")
+
+
+_MEDIA = _either(
+    r"videos?(?! games?| conferenc| link| call)|photos?(?! id)|photographs?|pictures?|pics?"
+    r"|images?|footage|clips?|screenshots?|miscaptioned|photoshopped|deepfake|caught on camera",
+    # Left out: بصورة (in a way), مدينة صور (Tyre), مشاهدة (watching), شاهد عيان (a witness).
+    r"فيديو\w*|فديو|مقطع\w*|مقاطع|(?<!ب)صورة|صورتان|صورتين|(?<!مدينة )(?<!في )(?<!ميناء )صور"
+    r"|لقطة|لقطات|مشهد|مشاهد|^شاهد(?:وا)?(?! عيان)|تسجيل مصور|بث مباشر|فوتوشوب|[يت]وثق\w*",
+)
+_FLAGS = {
+    "opinion": _either(
+        r"should|ought to|hopes?|i (?:think|believe|feel)|in my (?:opinion|view)|deserves?"
+        r"|(?:is|are) (?:a disgrace|terrible|awful|evil|wonderful|beautiful|the (?:best|worst))",
+        r"ينبغي|يجب|[يت]أمل(?:ان|ون)?|نأمل|[يت]تمنى|أعتقد|برأيي|في رأيي|[يت]ستحق",
+    ),
+    "accusation": _either(r"accus(?:es?|ed|ing)|blam(?:es?|ed)", r"[يت]تهم|اتهمت?|[يت]تهمون"),
+    "denial": _either(r"den(?:y|ies|ied)", r"[يت]نفي|نفى|نفت"),
+    "recent": _either(
+        r"today|tonight|yesterday|now|currently|just|recently|breaking|last night"
+        r"|this (?:morning|evening|week|month)",
+        r"اليوم|الليلة|أمس|البارحة|الآن|حاليا|حديثا|مؤخرا|عاجل|قبل قليل|هذا (?:الأسبوع|الشهر|الصباح)",
+    ),
+}
+_OPEN_QUESTION = re.compile(r"[?؟]\W*$")
+_ENGLISH_VERB = (
+    r"(?:\w{2,}ed|has|have|had|is|are|was|were|will|won|lost|cut|built|sold|bought|paid|made|gave"
+    r"|took|left|fell|rose|shut|became|began|broke|spent|sent)\b"
+)
+_ARABIC_VERB = (
+    r"(?:[أا]علن|قرر|[أا]غلق|افتتح|رفع|خفض|[أا]لغ|[أا]صدر|اعتقل|قتل|[أا]صاب|[أا]صيب|منع|فرض|وقع|بد[أا]"
+    r"|ارتفع|انخفض|تراجع|استقال|سيطر|دمر|[أا]طلق|حظر|[أا]وقف|[أا]قال|عين|فاز|خسر|تم)(?:ت|وا|ى)?\b"
+    r"|[يت](?:علن|قرر|غلق|فتتح|رفع|خفض|لغي|صدر|عتقل|قتل|منع|فرض|سيطر|دمر|طلق|حظر|وقف)\b"
+)
+_JOINS = re.compile(
+    rf"[;؛] |,? (?:and|but|while) (?=(?:also |then |(?:the |its |it |he |she |they )(?:\w+ ){{0,3}})?"
+    rf"{_ENGLISH_VERB})|, (?:and|but|while) |،? (?:كما|بينما|فيما|ثم) |،? و(?={_ARABIC_VERB})"
+)
+EDITOR_FLAGS = {
+    "media": "Text can't confirm what a picture or video shows.",
+    "opinion": "It reads as an opinion, not a fact.",
+    "open_question": "It is a question with no yes-or-no answer.",
+    "other_language": "It is in neither Arabic nor English.",
+}
+
+
+def facts(text: str) -> list[str]:
+    """A statement's sentences and joined clauses. A later clause may lack its subject."""
+    clauses = [part for s in split_sentences(text) for part in _JOINS.split(s.text)]
+    return [clause for clause in clauses if len(stems(clause)) >= 2] or [text]
+
+
+def claim_flags(original: str, text: str, language: str, review: str = "") -> list[str]:
+    """`review` is the headline of a fact-check of it, often the only sign of a picture."""
+    whole, stated = normalise(original), normalise(text)
+    raised = {name: pattern.search(stated) for name, pattern in _FLAGS.items()} | {
+        "recent": _FLAGS["recent"].search(whole),
+        "media": _MEDIA.search(whole) or _MEDIA.search(normalise(review)),
+        "open_question": _OPEN_QUESTION.search(text),
+    }
+    found = [name for name, match in raised.items() if match]
+    found += ["several_facts"] * (len(facts(text)) > 1) + ["other_language"] * (language == "other")
+    return sorted(found)

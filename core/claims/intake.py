@@ -1,0 +1,125 @@
+"""Turns rows into sightings of claims."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+from stancehouse import limits
+from stancehouse.claims.flags import claim_flags
+from stancehouse.claims.language import claim_language
+from stancehouse.claims.ratings import map_rating, parse_truth, rating_truth
+from stancehouse.claims.statement import claim_id, statement
+from stancehouse.errors import InputError
+from stancehouse.files.dates import date_order, parse_date
+from stancehouse.files.rows import Rejection, Row, sift
+from stancehouse.ids import content_id
+from stancehouse.text.stems import stems
+
+_LANGUAGES = {
+    "ar": "ar",
+    "arabic": "ar",
+    "العربية": "ar",
+    "عربي": "ar",
+    "en": "en",
+    "english": "en",
+}
+
+
+@dataclass(frozen=True)
+class IntakeOptions:
+    column: str | None = None
+    date_order: str | None = None
+    trust_ratings: bool = False
+    wanted: bool = True
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+    def admits(self, text: str) -> bool:
+        """Keywords match by stem, so they find a word under its clitics and endings."""
+        if not (self.include or self.exclude):
+            return True
+        present = set(stems(text))
+
+        def has(keywords: tuple[str, ...]) -> bool:
+            return any(wanted and present.issuperset(wanted) for wanted in map(stems, keywords))
+
+        return (not self.include or has(self.include)) and not has(self.exclude)
+
+
+@dataclass
+class Intake:
+    """Rows for the `sightings` table, in the order read, and the rows that can't be used."""
+
+    sightings: list[dict[str, Any]] = field(default_factory=list)
+    rejections: list[Rejection] = field(default_factory=list)
+
+    def extend(self, other: "Intake") -> None:
+        self.sightings += other.sightings
+        self.rejections += other.rejections
+
+
+def _claim_text(row: Row) -> str:
+    original = row.text("claim").strip()
+    if len(original) > limits.CLAIM_CHARACTERS:
+        raise InputError(f"the claim is over {limits.CLAIM_CHARACTERS:,} characters")
+    if not any(map(str.isalpha, original)):
+        raise InputError("the claim has no words" if original else "the claim is empty")
+    return original
+
+
+def _date(row: Row, name: str, order: str | None) -> date | None:
+    written = row.optional(name)
+    if written and (parsed := parse_date(written, order)) is None:
+        raise InputError(f"{written[:40]!r} is not a whole date; write it as 2024-12-31")
+    return parsed if written else None
+
+
+def _sighting(
+    row: Row, channel: str, options: IntakeOptions, orders: dict[str, str | None]
+) -> dict[str, Any]:
+    original = _claim_text(row)
+    text = statement(original)
+    language = claim_language(text)
+    if language == "other":
+        # Tags are often wrong, so one counts only where detection found neither language.
+        language = _LANGUAGES.get((row.optional("language") or "").lower().split("-")[0], language)
+    rating, review_title = row.optional("rating"), row.optional("review_title")
+    truth = parse_truth(row.optional("truth"))
+    if truth is None and options.trust_ratings:
+        truth = rating_truth(rating)
+    sighting = {
+        "claim_id": claim_id(text),
+        "text": text,
+        "original": original,
+        "language": language,
+        "flags": claim_flags(
+            original, text, language, f"{review_title or ''} {(rating or '')[:40]}"
+        ),
+        "channel": channel,
+        "line": row.line or None,
+        "truth": truth,
+        "review_title": review_title,
+        "rating": rating,
+        "mapped_rating": map_rating(rating),
+        "wanted": options.wanted,
+        **{name: _date(row, name, order) for name, order in orders.items()},
+        **{
+            name: row.optional(name)
+            for name in ("claimant", "origin_url", "review_url", "reviewer")
+        },
+    }
+    return {"sighting_id": content_id(sighting), **sighting}
+
+
+def take_in(rows: Sequence[Row], channel: str, options: IntakeOptions) -> Intake:
+    orders = {
+        name: date_order(rows, name, channel, options.date_order)
+        for name in ("claim_date", "review_date")
+    }
+    admitted = (row for row in rows if row.problem or options.admits(str(row.values.get("claim"))))
+    return Intake(*sift(admitted, channel, lambda row: _sighting(row, channel, options, orders)))
+
+
+def typed_claims(claims: Sequence[str], channel: str) -> Intake:
+    return take_in([Row(0, {"claim": claim}) for claim in claims], channel, IntakeOptions())

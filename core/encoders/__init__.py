@@ -1,0 +1,1 @@
+"""The pretrained transformers, behind a disk cache."""

@@ -1,0 +1,17 @@
+"""One copy of each encoder per process."""
+
+from functools import cache
+
+from stancehouse.encoders.embedder import Embedder
+from stancehouse.encoders.nli import NliEncoder
+from stancehouse.settings import EncoderSettings
+
+
+@cache
+def embedder(settings: EncoderSettings) -> Embedder:
+    return Embedder(settings.embedding, settings.precision, settings.cache_mb)
+
+
+@cache
+def nli(settings: EncoderSettings) -> NliEncoder:
+    return NliEncoder(settings.nli, settings.precision, settings.cache_mb)

@@ -1,0 +1,21 @@
+"""Errors whose message is written for the user."""
+
+
+class StancehouseError(Exception):
+    """Its message names the cause and the cure, so commands print it without a traceback."""
+
+
+class InputError(StancehouseError, ValueError):
+    """A file, argument or setting can't be used."""
+
+
+class ModelUnavailableError(StancehouseError):
+    """A model can't be downloaded or loaded."""
+
+
+class WarehouseError(StancehouseError):
+    """The warehouse can't be read or written."""
+
+
+class QuarantineError(StancehouseError):
+    """A batch failed validation and was set aside."""

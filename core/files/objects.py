@@ -1,0 +1,86 @@
+"""Rows from JSON, JSON Lines and Parquet."""
+
+import io
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from stancehouse.errors import InputError
+from stancehouse.files.rows import Columns, Row
+
+Numbered = tuple[int, Any]
+
+
+@dataclass(frozen=True)
+class _Broken:
+    content: str
+    problem: str
+
+
+def _parse(text: str) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except RecursionError:
+        return _Broken(text, "it is nested too deeply")
+    except ValueError as error:
+        return _Broken(text, f"it is not valid JSON ({error})")
+
+
+def json_values(text: str, name: str) -> list[Numbered]:
+    """One value for a JSON file, and one per line for JSON Lines, whatever the file is called."""
+    whole = _parse(text)
+    if not isinstance(whole, _Broken):
+        return [(1, whole)]
+    lines = [
+        (at, line) for at, line in enumerate(io.StringIO(text, newline=None), 1) if line.strip()
+    ]
+    values = [(at, _parse(line.strip())) for at, line in lines]
+    objects = sum(isinstance(value, dict) for _, value in values)
+    if lines and not (objects and lines[0][1].strip() not in ("[", "{")):
+        raise InputError(f"{name}: {whole.problem}.")
+    return values
+
+
+def _records(value: Any, columns: Columns) -> list[Any]:
+    """The list that a file holds, bare or under one key such as "data"."""
+    if isinstance(value, dict):
+        lists = [inner for inner in value.values() if isinstance(inner, list) and inner]
+        if len(lists) == 1 and not columns.satisfied_by(columns.locate(value)):
+            return lists[0]
+    return value if isinstance(value, list) else [value]
+
+
+def object_rows(values: Iterable[Numbered], name: str, columns: Columns) -> list[Row]:
+    """In a JSON list, a row's position stands for its line."""
+    numbered = list(values)
+    if len(numbered) == 1:
+        numbered = list(enumerate(_records(numbered[0][1], columns), numbered[0][0]))
+    places: dict[tuple[str, ...], dict[str, int]] = {}
+    rows = []
+    for line, value in numbered:
+        if isinstance(value, dict):
+            if (keys := tuple(value)) not in places:
+                places[keys] = columns.locate(keys)
+            if any(inner not in (None, "") for inner in value.values()):
+                fields = {field: value[keys[at]] for field, at in places[keys].items()}
+                rows.append(Row(line, fields if columns.satisfied_by(fields) else value | fields))
+        elif isinstance(value, str) and len(columns.required) == 1:
+            rows.append(Row(line, {columns.required[0]: value}))
+        elif isinstance(value, _Broken):
+            rows.append(Row(line, {"content": value.content}, value.problem))
+        elif value is not None:
+            rows.append(Row(line, {"content": value}, "it is not an object"))
+    if rows and places and not any(map(columns.satisfied_by, places.values())):
+        raise columns.missing(name, max(places, key=len))
+    return rows
+
+
+def parquet_rows(content: bytes, name: str, columns: Columns) -> list[Row]:
+    try:
+        frame = pl.read_parquet(io.BytesIO(content))
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"{name} is not a readable Parquet file: {error}.") from None
+    return object_rows([(1, frame.to_dicts())], name, columns)

@@ -1,0 +1,1 @@
+"""Finding documents for a claim."""

@@ -1,0 +1,83 @@
+"""What every search engine looks like, and how their results are fused."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Protocol
+
+from stancehouse.sources import page_key
+from stancehouse.web.extraction import Article
+
+_RANK_DAMPING = 60
+
+
+@dataclass(frozen=True)
+class Query:
+    """`keywords` is for engines that require every word. `until` may be ignored."""
+
+    text: str
+    keywords: str
+    language: str
+    weight: float = 1.0
+    until: date | None = None
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A stored document, an article that the engine supplied, or an address to fetch."""
+
+    url: str | None
+    document_id: str | None = None
+    article: Article | None = None
+
+    @property
+    def key(self) -> str:
+        return page_key(self.url) if self.url else str(self.document_id)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`outcome` is one of `SEARCH_OUTCOMES`."""
+
+    outcome: str
+    hits: tuple[Hit, ...] = ()
+    detail: str | None = None
+
+    @classmethod
+    def of(cls, hits: Sequence[Hit]) -> "Answer":
+        return cls("results" if hits else "empty", tuple(hits))
+
+    @property
+    def complete(self) -> bool:
+        return self.outcome in ("results", "empty")
+
+
+class Engine(Protocol):
+    name: str
+
+    def search(self, query: Query, limit: int) -> Answer:
+        """Reports a failure as an outcome, never as an exception or as an empty result."""
+        ...
+
+
+def failure(answers: Sequence[Answer]) -> Answer | None:
+    """Why an engine has not answered a claim. A refused sub-query is no failure by itself."""
+    incomplete = [answer for answer in answers if not answer.complete]
+    if len(incomplete) == len(answers):
+        return incomplete[0]
+    return next((answer for answer in incomplete if answer.outcome != "bad_query"), None)
+
+
+def fuse(rankings: Sequence[tuple[float, Sequence[Hit]]], limit: int) -> list[Hit]:
+    """Weighted reciprocal rank fusion. A page that several engines found is one result."""
+    scores: dict[str, float] = defaultdict(float)
+    found: dict[str, dict[str | None, Hit]] = defaultdict(dict)
+    for weight, hits in rankings:
+        for rank, key in enumerate(dict.fromkeys(hit.key for hit in hits), 1):
+            scores[key] += weight / (_RANK_DAMPING + rank)
+        for hit in hits:
+            found[hit.key].setdefault(hit.document_id, hit)
+    best = sorted(scores, key=lambda key: -scores[key])[:limit]
+    # The archive may hold several texts of one address, and each is read.
+    return [hit for key in best for hit in found[key].values()]

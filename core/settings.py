@@ -1,0 +1,152 @@
+"""What stancehouse.toml can say. settings.toml, beside this file, explains each line."""
+
+import tomllib
+from ipaddress import IPv4Network, IPv6Network
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from stancehouse.errors import InputError
+from stancehouse.files.decoding import read_text
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Positive = Annotated[float, Field(gt=0)]
+Count = Annotated[int, Field(ge=1)]
+Port = Annotated[int, Field(ge=0, le=65535)]
+WebAddress = Annotated[str, StringConstraints(pattern=r"^https?://\S+$")]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class EncoderSettings(Section):
+    embedding: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    nli: str = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    cache_mb: Count = 2048
+
+
+class SearchSettings(Section):
+    results: Count = 20
+    subqueries: Annotated[int, Field(ge=0, le=3)] = 2
+    excluded_sources: tuple[str, ...] = ()
+    exclude_fact_checkers: bool = False
+    keep_undated: bool = False
+
+
+class EngineSettings(Section):
+    """What is left unset takes the engine's own default."""
+
+    enabled: bool = True
+    base_url: WebAddress | None = None
+    requests_per_minute: Positive | None = None
+    daily_budget: Annotated[int, Field(ge=0)] | None = None
+    timeout_seconds: Positive = 20
+
+
+class FetchSettings(Section):
+    workers: Count = 20
+    host_delay_seconds: Annotated[float, Field(ge=0)] = 1
+    deadline_seconds: Positive = 30
+    max_mb: Positive = 10
+    allowed_networks: tuple[IPv4Network | IPv6Network, ...] = ()
+
+
+class FilterSettings(Section):
+    preset: Literal["recall", "paper", "none"] = "recall"
+    min_embedding_similarity: Share = 0.45
+    min_word_coverage: Share = 0.4
+
+
+class VerdictSettings(Section):
+    stale_days: Count = 30
+    recheck_days: tuple[Positive, ...] = (1, 3, 7, 14)
+
+
+class StanceShares(Section):
+    agree: Share
+    disagree: Share
+    discuss: Share
+    unrelated: Share
+
+
+class DriftSettings(Section):
+    window: Annotated[int, Field(ge=100)] = 300
+    threshold: Positive = 0.1
+    reference: dict[Literal["ar", "en"], StanceShares] = {}
+
+
+class SourceSettings(Section):
+    kind: Literal["feed", "claimreview", "datacommons", "factchecktools"] = "feed"
+    url: WebAddress | None = None
+    query: str | None = None
+    language: str | None = None
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    publishers: tuple[str, ...] = ()
+    trust_ratings: bool = False
+    check: bool | None = None
+
+
+class InboxSettings(Section):
+    settle_seconds: Annotated[float, Field(ge=0)] = 10
+    column: str | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    trust_ratings: bool = False
+
+
+class ScheduleSettings(Section):
+    """Cron lines. An empty one turns its schedule off."""
+
+    timezone: str = "UTC"
+    check: str = "0 * * * *"
+    recheck: str = "30 4 * * *"
+    train: str = "0 2 * * 0"
+    compact: str = "45 3 * * *"
+
+
+class ServeSettings(Section):
+    prefect_port: Port = 4200
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        frozen=True, extra="forbid", env_prefix="STANCEHOUSE_", env_nested_delimiter="__"
+    )
+
+    model: str = "zero-shot"
+    batch_size: Count = 20
+    contact: Annotated[str, StringConstraints(pattern=r"^[ -~]*$")] = ""
+    encoders: EncoderSettings = EncoderSettings()
+    search: SearchSettings = SearchSettings()
+    engines: dict[
+        Literal["archive", "wikipedia", "searxng", "tavily", "serper"], EngineSettings
+    ] = {}
+    fetch: FetchSettings = FetchSettings()
+    filter: FilterSettings = FilterSettings()
+    verdict: VerdictSettings = VerdictSettings()
+    drift: DriftSettings = DriftSettings()
+    sources: dict[str, SourceSettings] = {}
+    inbox: InboxSettings = InboxSettings()
+    schedules: ScheduleSettings = ScheduleSettings()
+    serve: ServeSettings = ServeSettings()
+
+
+def load_settings(path: Path) -> Settings:
+    """The file's settings, then the environment's, then the defaults."""
+    try:
+        return Settings(**(tomllib.loads(read_text(path)) if path.exists() else {}))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+    except ValidationError as error:
+        # The value is left out, since it may be a key pasted into the wrong place.
+        first = error.errors()[0]
+        name = ".".join(map(str, first["loc"]))
+        unknown = first["type"] == "extra_forbidden"
+        problem = "there is no such setting" if unknown else first["msg"]
+        raise InputError(f"{path}: {name}: {problem}. See docs/settings.md.") from None

@@ -1,0 +1,1 @@
+"""How close a document is to a claim."""

@@ -1,0 +1,1 @@
+"""A document's stance towards a claim, and the sentences that show it."""

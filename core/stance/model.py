@@ -1,0 +1,73 @@
+"""The interface that every stance model shares."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+import polars as pl
+
+from stancehouse import limits
+from stancehouse.errors import InputError
+from stancehouse.files.rows import storable
+from stancehouse.names import PROBABILITIES, STANCES
+from stancehouse.search.documents import checked_text
+from stancehouse.text.sentences import Sentence
+from stancehouse.verdict.rule import VerdictRule
+
+RATIONALE = pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64, "text": pl.String}))
+
+
+class StanceModel(Protocol):
+    @property
+    def version(self) -> str:
+        """Changes with anything that changes the results."""
+        ...
+
+    @property
+    def verdict_rule(self) -> VerdictRule: ...
+
+    def judge(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        """For one or more rows of `claim` and `document`, the frame that `judgements` makes.
+
+        A pair's result does not depend on the other pairs, beyond rounding.
+        """
+        ...
+
+
+def judgements(probabilities: np.ndarray, rationales: list[list[dict[str, Any]]]) -> pl.DataFrame:
+    """`stance`, the four `p_` columns and `rationale`."""
+    return pl.DataFrame(
+        probabilities.astype(np.float64), schema=PROBABILITIES, orient="row"
+    ).select(
+        pl.Series("stance", np.array(STANCES)[probabilities.argmax(axis=1)]),
+        pl.all().round(6),
+        pl.Series("rationale", rationales, dtype=RATIONALE),
+    )
+
+
+@dataclass(frozen=True)
+class Prediction:
+    stance: str
+    probabilities: dict[str, float]
+    rationale: list[Sentence]
+
+    @classmethod
+    def of(cls, row: dict[str, Any]) -> "Prediction":
+        return cls(
+            row["stance"],
+            {stance: row[f"p_{stance}"] for stance in STANCES},
+            [Sentence(**sentence) for sentence in row["rationale"]],
+        )
+
+
+def checked_pair(claim: str, document: str) -> dict[str, str]:
+    if not claim.strip():
+        raise InputError("the claim is empty")
+    if len(claim) > limits.CLAIM_CHARACTERS:
+        raise InputError(f"the claim is over {limits.CLAIM_CHARACTERS:,} characters")
+    return {"claim": storable(claim), "document": storable(checked_text(document))}
+
+
+def predict_one(model: StanceModel, claim: str, document: str) -> Prediction:
+    pairs = pl.DataFrame([checked_pair(claim, document)])
+    return Prediction.of(model.judge(pairs).row(0, named=True))

@@ -1,0 +1,64 @@
+"""Texts as sparse bags of hashed stems and character 4-grams."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from scipy import sparse
+
+from stancehouse.text.normalise import WORD_PATTERN
+from stancehouse.text.stems import is_content, stem
+
+# Hashing needs no vocabulary, so a trained model holds none of its corpus's words.
+BUCKETS = 2**18
+KINDS = ("stems", "grams")
+Bags = dict[str, sparse.csr_array]
+_WORD = re.compile(WORD_PATTERN)
+
+
+@lru_cache(maxsize=200_000)
+def _buckets(word: str) -> tuple[list[int], list[int]]:
+    if not is_content(word):
+        return [], []
+    padded = f" {word[:40]} "
+    grams = [padded[at : at + 4] for at in range(max(1, len(padded) - 3))]
+    hashed = [zlib.crc32(term.encode()) % BUCKETS for term in (stem(word), *grams)]
+    return hashed[:1], hashed[1:]
+
+
+def _incidence(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:
+    columns = np.fromiter((column for row in rows for column in row), dtype=np.int32)
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    ones = np.ones(len(columns), dtype=np.float32)
+    return sparse.csr_array((ones, columns, starts), shape=(len(rows), width))
+
+
+def present(counts: sparse.csr_array) -> sparse.csr_array:
+    """Ones where the counts are not zero."""
+    counts.sum_duplicates()
+    return sparse.csr_array(
+        (np.ones_like(counts.data), counts.indices, counts.indptr), counts.shape
+    )
+
+
+def make_bags(normalised: Sequence[str]) -> Bags:
+    """For each kind of term, a row per text with a one for each term that it has."""
+    vocabulary: dict[str, int] = {}
+    rows = [
+        [vocabulary.setdefault(word, len(vocabulary)) for word in _WORD.findall(text)]
+        for text in normalised
+    ]
+    texts = _incidence(rows, len(vocabulary))
+    terms = [_buckets(word) for word in vocabulary]
+    return {
+        kind: present(texts @ _incidence([term[at] for term in terms], BUCKETS))
+        for at, kind in enumerate(KINDS)
+    }
+
+
+def inverse_frequencies(bag: sparse.csr_array) -> np.ndarray:
+    """Each term's smoothed IDF over the bag's rows."""
+    counts = np.bincount(bag.indices, minlength=BUCKETS)
+    return (1 + np.log((1 + bag.shape[0]) / (1 + counts))).astype(np.float32)

@@ -1,0 +1,1 @@
+"""Weighing stances into a verdict."""

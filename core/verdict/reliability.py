@@ -1,0 +1,86 @@
+"""How much a source's word weighs."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from stancehouse.errors import InputError
+from stancehouse.files.rows import Columns, Row, all_or_nothing
+from stancehouse.files.tables import read_table
+from stancehouse.sources import host
+from stancehouse.text.normalise import normalise, words
+
+_RATINGS = {
+    1.25: "very high|high|reliable|trusted|عالية|عالي|مرتفعة|موثوق",
+    1.0: "mostly factual|neutral|unknown|محايد",
+    0.6: "mixed|medium|متوسطة|متوسط|مختلط",
+    0.25: "low|unreliable|منخفضة|منخفض|غير موثوق",
+    0.0: "very low|fake|satire|ساخر",
+}
+_WEIGHTS = {tuple(words(n)): weight for weight, names in _RATINGS.items() for n in names.split("|")}
+_COLUMNS = Columns(
+    {
+        "source": (
+            "source",
+            "source_url",
+            "domain",
+            "site",
+            "url",
+            "publisher",
+            "المصدر",
+            "الموقع",
+        ),
+        "rating": ("rating", "reliability", "fact", "factuality", "weight", "التقييم", "الموثوقية"),
+    },
+    required=("source", "rating"),
+)
+# A record moves a weight slowly: as if every source began with this many claims right and wrong.
+_PRIOR_CLAIMS = 3
+_MAX_WEIGHT = 1.5
+
+
+def _weight(rating: str) -> float:
+    try:
+        weight = float(normalise(rating).replace(",", "."))
+    except ValueError:
+        weight = _WEIGHTS.get(tuple(words(rating)), -1)
+    if not 0 <= weight <= 2:
+        raise InputError(f"{rating[:40]!r} is not high, mixed, low or a weight from 0 to 2")
+    return weight
+
+
+def _rating(row: Row) -> dict[str, Any]:
+    source, rating = row.text("source").strip(), row.text("rating").strip()
+    if not source:
+        raise InputError("it names no source")
+    name = host(source) if "." in source and " " not in source else source
+    return {"source": name, "rating": rating, "weight": _weight(rating)}
+
+
+def read_source_ratings(path: Path) -> list[dict[str, Any]]:
+    """Rows of `source_ratings`. A source rated twice gets the lower rating."""
+    rows = all_or_nothing(read_table(path, _COLUMNS), path.name, _rating)
+    return list({row["source"]: row for row in sorted(rows, key=lambda r: -r["weight"])}.values())
+
+
+class Reliability:
+    """The user's rating times the source's record. An unknown source weighs 1."""
+
+    def __init__(
+        self, ratings: Mapping[str, float], record: Iterable[tuple[str, str, bool]] = ()
+    ) -> None:
+        """`record` has a source, a claim of confirmed truth, and whether the source was right."""
+        self._ratings = ratings
+        self._record: dict[str, set[tuple[str, bool]]] = defaultdict(set)
+        for source, claim, right in record:
+            self._record[source].add((claim, right))
+
+    def weight(self, source: str, url: str | None, claim: str) -> float:
+        """The claim being judged is left out of the record, or its truth would leak in."""
+        labels = host(url or "").split(".")
+        names = [*(".".join(labels[at:]) for at in range(len(labels))), source]
+        rated = next((self._ratings[name] for name in names if name in self._ratings), 1.0)
+        others = [right for other, right in self._record.get(source, ()) if other != claim]
+        record = (sum(others) + _PRIOR_CLAIMS) / (len(others) / 2 + _PRIOR_CLAIMS)
+        return round(min(rated * record, max(rated, _MAX_WEIGHT)), 4)

@@ -1,0 +1,76 @@
+"""Runs one flow from a command."""
+
+import os
+import socket
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pkgutil import resolve_name
+from typing import Any
+
+import polars as pl
+
+from stancehouse.errors import StancehouseError
+from stancehouse.flows.handover import handed_over
+from stancehouse.flows.server import prefect_server
+from stancehouse.warehouse.store import Warehouse
+from stancehouse.workspace import Workspace
+
+PROCESS_TAG = f"process:{socket.gethostname()}:"
+_RECORDING_SECONDS = 10
+
+
+def _wait_until_recorded() -> None:
+    """Logs and task runs reach the server in the background, and would be lost if it stopped."""
+    from prefect import get_client
+    from prefect.client.schemas.filters import TaskRunFilter
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+
+    APILogWorker.drain_all(timeout=_RECORDING_SECONDS)
+    EventsWorker.drain_all(timeout=_RECORDING_SECONDS)
+    ours = TaskRunFilter.model_validate({"tags": {"all_": [f"{PROCESS_TAG}{os.getpid()}"]}})
+    deadline, earlier = time.monotonic() + _RECORDING_SECONDS, None
+    with get_client(sync_client=True) as client:
+        while time.monotonic() < deadline:
+            ended = [bool(run.end_time) for run in client.read_task_runs(task_run_filter=ours)]
+            if all(ended) and ended == earlier:
+                return
+            earlier = ended
+            time.sleep(0.25)
+
+
+def require_server() -> None:
+    from prefect import get_client
+
+    with get_client(sync_client=True) as client:
+        if client.api_healthcheck():
+            raise StancehouseError(
+                "The Prefect server at PREFECT_API_URL does not answer. Start it, or unset the"
+                " variable to use the built-in one."
+            )
+
+
+def run_flow(
+    name: str, workspace: Workspace, frames: Mapping[str, pl.DataFrame] | None = None, **given: Any
+) -> Any:
+    """Runs a flow such as `checking:check`. `frames` reach it through its `handover`."""
+    # A mistake in the settings or the workspace is reported before a server is started.
+    _ = workspace.settings, Warehouse(workspace)
+    own_server = not os.environ.get("PREFECT_API_URL")
+    with prefect_server(workspace) as wait_until_ready, handed_over(frames or {}) as folder:
+        flow = resolve_name(f"stancehouse.flows.{name}")
+        from prefect import tags
+
+        wait_until_ready()
+        require_server()
+        try:
+            # The tag lets `serve` tell a crashed run from a live one.
+            with tags(f"{PROCESS_TAG}{os.getpid()}"):
+                return flow(
+                    str(workspace.root), **given, **({"handover": folder} if frames else {})
+                )
+        finally:
+            if own_server:
+                with suppress(Exception):
+                    _wait_until_recorded()

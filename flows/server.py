@@ -1,0 +1,141 @@
+"""Finds or starts the Prefect server. Prefect reads its settings on import, so import it after."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+import requests
+from filelock import FileLock
+
+from stancehouse.errors import StancehouseError
+from stancehouse.warehouse.commits import write_atomically
+from stancehouse.workspace import Workspace
+
+_START_SECONDS = 180
+
+
+def _answers(api_url: str) -> bool:
+    with requests.Session() as session:
+        session.trust_env = False
+        try:
+            return session.get(f"{api_url}/health", timeout=5).ok
+        except requests.RequestException:
+            return False
+
+
+def free_port(port: int = 0) -> int:
+    """The port asked for if it is free on loopback, or with 0, any that is."""
+    try:
+        with socket.create_server(("127.0.0.1", port)) as probe:
+            return int(probe.getsockname()[1])
+    except OSError:
+        raise StancehouseError(
+            f"Port {port} is in use. Stop what is using it, or choose another port."
+        ) from None
+
+
+def _record(workspace: Workspace) -> Path:
+    return workspace.prefect_home / "serving.json"
+
+
+def serving_url(workspace: Workspace) -> str | None:
+    """The API of the server that `serve` is running for this workspace, if it is."""
+    try:
+        record = json.loads(_record(workspace).read_bytes())
+        alive = psutil.Process(record["pid"]).create_time() == record["started"]
+    except (OSError, ValueError, psutil.Error):
+        return None
+    return str(record["url"]) if alive and record["root"] == str(workspace.root) else None
+
+
+@contextmanager
+def announced(workspace: Workspace, api_url: str) -> Iterator[None]:
+    """Lets one-off commands find this process's server."""
+    me = {"pid": os.getpid(), "started": psutil.Process().create_time()}
+    record = me | {"url": api_url, "root": str(workspace.root)}
+    write_atomically(_record(workspace), json.dumps(record).encode())
+    try:
+        yield
+    finally:
+        _record(workspace).unlink(missing_ok=True)
+
+
+@contextmanager
+def _own_server(workspace: Workspace, port: int, serving: bool) -> Iterator[Callable[[], None]]:
+    home, api_url = workspace.prefect_home, f"http://127.0.0.1:{port}/api"
+    environment = os.environ | {
+        "PREFECT_SERVER_UI_ENABLED": str(serving),
+        "PREFECT_SERVER_UI_API_URL": "/api",
+        "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
+        "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+        "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": api_url.removesuffix("/api"),
+        "PREFECT_SERVER_SERVICES_SCHEDULER_ENABLED": str(serving),
+        "PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "15",
+        "PREFECT_SERVER_SERVICES_LATE_RUNS_ENABLED": str(serving),
+        "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+        "PREFECT_SERVER_DATABASE_TIMEOUT": "60",
+        "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING",
+    }
+    # Two servers must not migrate a new database at once.
+    starting = FileLock(home / "starting.lock")
+    starting.acquire()
+    with (home / "server.log").open("w") as log:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "stancehouse.flows.server_process", str(port)],
+            stdin=subprocess.PIPE,
+            stdout=log,
+            stderr=log,
+            env=environment,
+            # Ctrl-C must reach the flow first, so that it can record how it ended.
+            start_new_session=True,
+        )
+
+    def wait_until_ready() -> None:
+        deadline = time.monotonic() + _START_SECONDS
+        while not _answers(api_url):
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise StancehouseError(
+                    f"Prefect's server did not start. See {home / 'server.log'}."
+                )
+            time.sleep(0.1)
+        starting.release()
+
+    try:
+        yield wait_until_ready
+    finally:
+        starting.release()
+        process.communicate()
+
+
+@contextmanager
+def prefect_server(workspace: Workspace, port: int | None = None) -> Iterator[Callable[[], None]]:
+    """Points Prefect at the user's server, else `serve`'s, else one started here.
+
+    With a `port`, the one started has its UI and scheduler. Call what this yields before the first
+    request: until then the server starts while the caller does its imports.
+    """
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    if os.environ.get("PREFECT_API_URL"):
+        yield lambda: None
+        return
+    workspace.prefect_home.mkdir(parents=True, exist_ok=True)
+    served = serving_url(workspace)
+    own_port = 0 if served else free_port(port or 0)
+    bypass = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    os.environ.update(
+        PREFECT_HOME=str(workspace.prefect_home),
+        PREFECT_API_URL=served or f"http://127.0.0.1:{own_port}/api",
+        no_proxy=",".join(filter(None, [bypass, "127.0.0.1"])),
+    )
+    if served:
+        yield lambda: None
+        return
+    with _own_server(workspace, own_port, serving=port is not None) as wait_until_ready:
+        yield wait_until_ready

@@ -1,0 +1,43 @@
+"""Tells the user what a run is doing: on standard error, in Prefect's log and in artifacts."""
+
+import logging
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from prefect.artifacts import create_markdown_artifact
+from prefect.exceptions import MissingContextError
+from prefect.logging import get_run_logger
+
+from stancehouse.text.normalise import printable
+
+_ARTIFACT_ROWS = 200
+
+
+def say(message: str, level: int = logging.INFO) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+    with suppress(MissingContextError):
+        get_run_logger().log(level, "%s", message)
+
+
+def warn(message: str) -> None:
+    say(message, logging.WARNING)
+
+
+def _cell(value: object) -> str:
+    """As character references, so that a claim can't become a link, an image or HTML."""
+    text = "" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
+    return re.sub(r"[^\w ,%؟،]|_", lambda match: f"&#{ord(match[0])};", " ".join(text.split()))
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    cells = [header, ["---"] * len(header), *([_cell(value) for value in row] for row in rows)]
+    lines = [f"| {' | '.join(row)} |" for row in cells[: _ARTIFACT_ROWS + 2]]
+    more = [f"\nAnd {len(cells) - len(lines):,} more."] * (len(cells) > len(lines))
+    return "\n".join(lines + more)
+
+
+def publish(key: str, sections: dict[str, str]) -> None:
+    markdown = "\n\n".join(f"### {title}\n\n{body}" for title, body in sections.items())
+    create_markdown_artifact(markdown, key=key)

@@ -1,0 +1,110 @@
+"""What the stages of one checking run share."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+import polars as pl
+
+from stancehouse.claims.matching import ClaimIndex
+from stancehouse.clock import now
+from stancehouse.encoders import shared
+from stancehouse.ids import content_id
+from stancehouse.search.engine import Engine
+from stancehouse.search.services import WEB_ENGINES, engine_names
+from stancehouse.stance.model import StanceModel
+from stancehouse.state import State
+from stancehouse.tasks.reporting import warn
+from stancehouse.verdict.reliability import Reliability
+from stancehouse.warehouse.indexing import indexed_archive
+from stancehouse.warehouse.registry import load_model
+from stancehouse.warehouse.store import Warehouse
+from stancehouse.web.fetcher import Fetcher
+
+# A source's record comes from what it said, not from verdicts, which its weight helped to make.
+_RECORD = """
+    SELECT d.source, claim_id, (coalesce(l.stance, s.stance) = 'agree') = t.truth AS correct
+    FROM stances s JOIN truths t USING (claim_id) JOIN documents d USING (document_id)
+    LEFT JOIN desk_labels l USING (pair_id)
+    WHERE s.model_version = ? AND coalesce(l.stance, s.stance) IN ('agree', 'disagree')
+    AND (l.stance IS NOT NULL OR greatest(s.p_agree, s.p_disagree) >= 0.6)
+"""
+_KNOWN_CLAIMS = """
+    SELECT claim_id, concat_ws(' ', arg_min(text, row_id), arg_min(review_title, row_id)) AS text
+    FROM sightings GROUP BY claim_id ORDER BY claim_id
+"""
+
+
+class Run:
+    """Not a dataclass, which Prefect would walk through at every task call."""
+
+    def __init__(self, warehouse: Warehouse, engines: list[str] | None, model: str | None) -> None:
+        self.warehouse = warehouse
+        self.settings = warehouse.workspace.settings
+        self.archive = indexed_archive(warehouse)
+        self.seconds: dict[str, float] = defaultdict(float)
+        state = State(warehouse.workspace.state_file)
+        names = engine_names(self.settings, engines)
+        self.web = [WEB_ENGINES[name](self.settings, state) for name in names if name != "archive"]
+        local = [self.archive] if "archive" in names and self.archive.sizes() else []
+        self.engines: list[Engine] = [*local, *self.web]
+        self.fetcher = Fetcher(self.settings, state)
+        self._model_name = model
+        self._warned: set[str] = set()
+
+    @cached_property
+    def model(self) -> StanceModel:
+        return load_model(self.warehouse.workspace, self._model_name)
+
+    @cached_property
+    def _truths(self) -> pl.DataFrame:
+        return self.warehouse.query("FROM truths ORDER BY claim_id")
+
+    @cached_property
+    def _ratings(self) -> dict[str, float]:
+        return dict(self.warehouse.query("SELECT source, weight FROM source_ratings").rows())
+
+    @cached_property
+    def reliability(self) -> Reliability:
+        """Read once, so that a claim's verdict does not depend on its place in the run."""
+        confirmed = self._truths["claim_id"]
+        if confirmed.is_empty():
+            return Reliability(self._ratings)
+        record = self.warehouse.query(_RECORD, [self.model.version], claim_id=confirmed)
+        return Reliability(self._ratings, record.rows())
+
+    @cached_property
+    def fact_check_count(self) -> int:
+        return int(self.warehouse.query("SELECT count(*) FROM fact_checks").item())
+
+    @cached_property
+    def known_claims(self) -> tuple[list[str], ClaimIndex]:
+        known = self.warehouse.query(_KNOWN_CLAIMS)
+        index = ClaimIndex(known["text"].to_list(), shared.embedder(self.settings.encoders))
+        return known["claim_id"].to_list(), index
+
+    @cached_property
+    def basis(self) -> str:
+        """Changes when checking a claim again could give another result. The web changes daily."""
+        return content_id(
+            self.model.version if self.engines else None,
+            self.settings.model_dump(include={"search", "filter", "verdict"}),
+            [(engine.name, engine.base_url, now().date()) for engine in self.web],
+            self.archive.sizes().get("added", 0) if self.archive in self.engines else 0,
+            self._ratings,
+            self._truths.rows(),
+            self.fact_check_count,
+        )
+
+    def warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            warn(message)
+
+    @contextmanager
+    def timing(self, stage: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.seconds[stage] += time.perf_counter() - start

@@ -1,0 +1,53 @@
+"""Validates and commits a batch."""
+
+from dataclasses import asdict
+
+import polars as pl
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+from prefect.runtime import flow_run
+
+from stancehouse.expectations.distribution import check_drift
+from stancehouse.expectations.gate import commit_validated
+from stancehouse.files.rows import Rejection, reported_lines
+from stancehouse.tasks.reporting import markdown_table, publish, warn
+from stancehouse.warehouse.store import Batch, Warehouse
+from stancehouse.warehouse.tables.checking import VALIDATIONS
+from stancehouse.warehouse.tables.intake import REJECTIONS
+
+
+@task(name="validate and commit", cache_policy=NO_CACHE)
+def store(warehouse: Warehouse, batch: Batch) -> dict[str, pl.DataFrame]:
+    """Returns the rows that were new."""
+    return commit_validated(warehouse, batch, flow_run.id)
+
+
+def reported(rejections: list[Rejection]) -> pl.DataFrame:
+    """Tells the user of rows that can't be used, and returns them for the `rejections` table."""
+    for line in reported_lines(rejections):
+        warn(line)
+    return REJECTIONS.frame([asdict(rejection) for rejection in rejections])
+
+
+@task(name="watch for drift", cache_policy=NO_CACHE)
+def watch_drift(warehouse: Warehouse, stances: pl.DataFrame) -> list[str]:
+    """Returns a warning for each language whose recent stances have moved."""
+    subjects = stances.select("model_version", "language").unique().sort("language").rows()
+    settings = warehouse.workspace.settings.drift
+    results = [check_drift(warehouse, *subject, settings) for subject in subjects]
+    warehouse.commit({"validations": VALIDATIONS.frame(results)}, flow_run.id)
+    return [result["subject"] for result in results if result["outcome"] == "warning"]
+
+
+def publish_validations(warehouse: Warehouse) -> None:
+    """Publishes what Great Expectations found in this flow run."""
+    found = warehouse.query(
+        """
+        SELECT suite, subject, outcome, count(*) AS batches, sum(row_count)::BIGINT AS "rows",
+               arg_max(observed, row_id) AS divergence, arg_max(detail, row_id) AS detail
+        FROM validations GROUP BY 1, 2, 3 ORDER BY outcome = 'passed', suite, subject
+        """,
+        flow_run_id=[flow_run.id],
+    )
+    if not found.is_empty():
+        publish("validations", {"Great Expectations": markdown_table(found.columns, found.rows())})

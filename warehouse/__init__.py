@@ -1,0 +1,1 @@
+"""Parquet tables under DuckDB views."""

@@ -1,0 +1,73 @@
+"""Atomic writes: a folder of Parquet files, published by one rename."""
+
+import os
+import shutil
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+import polars as pl
+
+from stancehouse.errors import WarehouseError
+from stancehouse.ids import ordered_id
+
+_ABANDONED_SECONDS = 24 * 3600
+
+
+def _sync_folder(folder: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Readers see the old file or the new one, whole."""
+    draft = path.with_name(f".{ordered_id()}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def next_commit_id(commits: Path) -> str:
+    """Sorts after every commit so far, even if the clock was set back."""
+    fresh = ordered_id()
+    names = [entry.name for entry in os.scandir(commits) if entry.name[0].isdigit()]
+    latest = max(names, default="0")[:16]
+    return f"{max(int(fresh[:16], 16), int(latest, 16) + 1):016x}{fresh[16:]}"
+
+
+def publish(frames: Mapping[str, pl.DataFrame], staging: Path, target: Path) -> None:
+    """Makes `target` appear with all its files, or not at all."""
+    draft = staging / ordered_id()
+    try:
+        draft.mkdir(parents=True)
+        for name, frame in frames.items():
+            with (draft / f"{name}.parquet").open("wb") as file:
+                frame.write_parquet(file, row_group_size=20_000)
+                file.flush()
+                os.fsync(file.fileno())
+        _sync_folder(draft)
+        draft.rename(target)
+        _sync_folder(target.parent)
+    except (OSError, pl.exceptions.ComputeError) as error:
+        raise WarehouseError(
+            f"Can't write to {staging.parent}: {error}. Nothing stored was harmed: check the"
+            " disk's space and permissions, and run the command again."
+        ) from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def clear_abandoned(staging: Path) -> None:
+    """Removes what killed writers left. A live writer's folder is seconds old."""
+    for draft in staging.glob("[0-9a-f]" * 24):
+        if time.time() - int(draft.name[:16], 16) / 1e9 > _ABANDONED_SECONDS:
+            shutil.rmtree(draft, ignore_errors=True)

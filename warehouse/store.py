@@ -1,0 +1,170 @@
+"""Opens the warehouse, commits batches to it and queries it."""
+
+import json
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import duckdb
+import polars as pl
+from filelock import FileLock
+
+from stancehouse.clock import now
+from stancehouse.errors import InputError, WarehouseError
+from stancehouse.ids import content_id, ordered_id
+from stancehouse.warehouse import commits, views
+from stancehouse.warehouse.tables import TABLES
+from stancehouse.workspace import Workspace
+
+FORMAT = 1
+Batch = Mapping[str, pl.DataFrame]
+_CATALOG_WORDS = re.compile(r"\b(show|describe|pragma\w*|information_schema|duckdb_\w+)\b", re.I)
+_READ_ATTEMPTS = 4
+
+
+@cache
+def _schema_commit() -> str:
+    # "0000" sorts before every other commit, so its files give the columns their order.
+    return f"{0:016x}-schema-{content_id([str(t.stored_schema) for t in TABLES.values()], *TABLES)}"
+
+
+def _duckdb() -> duckdb.DuckDBPyConnection:
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+    return connection
+
+
+class Warehouse:
+    """Holds no lock and no connection, so any number of processes may use one at once."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.root = workspace.root / "warehouse"
+        self.commits = self.root / "commits"
+        self.staging = self.root / "staging"
+        self._check_format()
+        if not (self.commits / _schema_commit()).exists():
+            self._seed()
+        self._write_views_file()
+
+    @classmethod
+    def existing(cls, workspace: Workspace) -> "Warehouse":
+        """For readers: a mistyped path is an error, and not a new, empty workspace."""
+        if not workspace.root.is_dir():
+            raise InputError(
+                f"There is no workspace at {workspace.root}. Name one with --workspace, or start"
+                " one with `stancehouse init`."
+            )
+        return cls(workspace)
+
+    def _check_format(self) -> None:
+        marker = self.root / "format.json"
+        if not marker.exists():
+            self.commits.mkdir(parents=True, exist_ok=True)
+            commits.write_atomically(marker, json.dumps({"format": FORMAT}).encode())
+        try:
+            found = int(json.loads(marker.read_bytes())["format"])
+        except (ValueError, KeyError, TypeError):
+            raise WarehouseError(f"{marker} is damaged. Restore it from a backup.") from None
+        if found > FORMAT:
+            raise WarehouseError(
+                f"{self.workspace.root} has format {found}, and this version reads up to {FORMAT}."
+                " Upgrade stancehouse."
+            )
+
+    def _seed(self) -> None:
+        """Gives each table a file with no rows, since DuckDB refuses a glob that finds none."""
+        with FileLock(self.root / "seed.lock"):
+            if not (target := self.commits / _schema_commit()).exists():
+                empty = {name: pl.DataFrame(schema=t.stored_schema) for name, t in TABLES.items()}
+                commits.publish(empty, self.staging, target)
+
+    def _write_views_file(self) -> None:
+        """The way in for a plain DuckDB client. It holds paths, so it changes after a move."""
+        path = self.workspace.root / "views.sql"
+        content = views.script(views.definitions(self.commits)).encode()
+        # A workspace that is mounted read-only can still be queried.
+        with suppress(OSError):
+            if not path.exists() or path.read_bytes() != content:
+                commits.write_atomically(path, content)
+
+    def connect(self, sql: str | None = None) -> duckdb.DuckDBPyConnection:
+        """An in-memory connection with every view, or with those that `sql` needs."""
+        queries = views.definitions(self.commits)
+        if sql and not _CATALOG_WORDS.search(sql):
+            queries = views.needed(queries, sql)
+        connection = _duckdb()
+        try:
+            connection.execute(views.script(queries).replace(" TEMP VIEW ", " VIEW "))
+        except duckdb.Error as error:
+            raise self._unreadable(error) from None
+        return connection
+
+    def _unreadable(self, error: Exception) -> WarehouseError:
+        cause = str(error).splitlines()[0]
+        return WarehouseError(
+            f"Can't read the warehouse: {cause}. Restore that file from a backup."
+        )
+
+    def query(
+        self, sql: str, parameters: list[Any] | None = None, **only: Collection[str]
+    ) -> pl.DataFrame:
+        """Runs a SELECT. `claim_id=[…]` narrows every table that has that column, before any join.
+
+        Narrow only by a column that all rows of one key share, such as an id.
+        """
+        tests = {name: f"{name} IN (SELECT value FROM only_{name})" for name in only}
+        needed = views.needed(views.definitions(self.commits, tests), sql)
+        # Unlike views, common table expressions open each file once.
+        common = ", ".join(f"{name} AS NOT MATERIALIZED ({q})" for name, q in needed.items())
+        statement = f"WITH {common} FROM ({sql})" if common else sql
+        for attempt in range(_READ_ATTEMPTS):
+            with _duckdb() as connection:
+                for name, values in only.items():
+                    wanted = pl.DataFrame({"value": list(values)}, schema={"value": pl.String})
+                    connection.register(f"only_{name}", wanted.to_arrow())
+                try:
+                    return connection.sql(statement, params=parameters).pl()
+                except (duckdb.IOException, duckdb.InvalidInputException) as error:
+                    # Compaction may have retired a file between the listing and the read.
+                    if attempt == _READ_ATTEMPTS - 1:
+                        raise self._unreadable(error) from None
+        raise AssertionError
+
+    def unseen(self, name: str, rows: pl.DataFrame) -> pl.DataFrame:
+        """The rows of a fact table whose keys are not stored yet."""
+        key = list(TABLES[name].key)
+        if rows.is_empty():
+            return rows
+        columns = ", ".join(f'"{column}"' for column in key)
+        only: dict[str, Any] = {key[0]: rows[key[0]].unique()}
+        stored = self.query(f"SELECT {columns} FROM {name}", **only)
+        return rows.join(stored, on=key, how="anti", nulls_equal=True, maintain_order="left")
+
+    def commit(self, batch: Batch, flow_run_id: str | None = None) -> None:
+        """Publishes all the tables' rows at once. An empty batch writes nothing."""
+        commit_id = commits.next_commit_id(self.commits)
+        position = pl.int_range(pl.len()).cast(pl.String).str.zfill(8)
+        frames = {
+            name: TABLES[name]
+            .frame(rows)
+            .with_columns(
+                row_id=pl.lit(f"{commit_id}-") + position,
+                recorded_at=pl.lit(now(), dtype=pl.Datetime("us")),
+                flow_run_id=pl.lit(flow_run_id, dtype=pl.String),
+            )
+            for name, rows in batch.items()
+            if not rows.is_empty()
+        }
+        if frames:
+            commits.publish(frames, self.staging, self.commits / commit_id)
+
+    def quarantine(self, batch: Batch, reason: str) -> str:
+        """Sets a batch aside, as it is, where no view reads it. Returns its folder."""
+        folder = self.root / "quarantine" / ordered_id()
+        folder.parent.mkdir(exist_ok=True)
+        commits.publish(batch, self.staging, folder)
+        commits.write_atomically(folder / "reason.txt", reason.encode())
+        return str(folder)

@@ -1,0 +1,227 @@
+"""What checking a claim produces."""
+
+import polars as pl
+
+from stancehouse.names import LANGUAGES, SEARCH_OUTCOMES, STANCES, STATUSES, VERDICTS
+from stancehouse.warehouse.declaration import (
+    CLAIM_ID,
+    DOCUMENT_ID,
+    MODEL_VERSION,
+    PAIR_ID,
+    Column,
+    Table,
+    View,
+    count,
+    share,
+)
+
+SEARCHES = Table(
+    "searches",
+    "Each query sent to an engine, and what came back.",
+    "fact",
+    ("search_id",),
+    (
+        Column("search_id", "Made from the row's content."),
+        CLAIM_ID,
+        Column("engine", "The engine."),
+        Column("query", "The claim or a sub-query."),
+        Column("outcome", "Only `results` and `empty` are answers.", allowed=SEARCH_OUTCOMES),
+        Column("detail", "What went wrong.", optional=True),
+        Column("results", "Addresses, or ids of documents without one.", pl.List(pl.String)),
+    ),
+)
+
+SKIPPED_RESULTS = Table(
+    "skipped_results",
+    "Search results that never became a document.",
+    "fact",
+    ("claim_id", "url", "reason"),
+    (CLAIM_ID, Column("url", "The result."), Column("reason", "Why it was not read.")),
+)
+
+PAIRS = Table(
+    "pairs",
+    "A claim and a document found for it. If a later check keeps or drops it otherwise, that adds a"
+    " row with another `filter_version`.",
+    "fact",
+    ("pair_id", "filter_version"),
+    (
+        PAIR_ID,
+        Column("filter_version", "Made from the embedding model and the filter's decision."),
+        CLAIM_ID,
+        DOCUMENT_ID,
+        count("rank", "Its place in the fused results, from 1; 0 if an editor attached it."),
+        share("trigram_containment", "The share of the claim's word trigrams in the document."),
+        Column(
+            "embedding_similarity",
+            "The best cosine between the claim and a candidate sentence.",
+            pl.Float64,
+            between=(-1, 1),
+        ),
+        share("word_coverage", "The largest share of the claim's stems in one sentence."),
+        Column("cross_language", "Whether its best sentence is in the other language.", pl.Boolean),
+        Column("kept", "Whether it went on to the stance model.", pl.Boolean),
+        Column("drop_reason", "Why it did not.", optional=True),
+    ),
+)
+
+STANCE_TABLE = Table(
+    "stances",
+    "A model's judgement of a pair.",
+    "fact",
+    ("pair_id", "model_version"),
+    (
+        PAIR_ID,
+        MODEL_VERSION,
+        CLAIM_ID,
+        DOCUMENT_ID,
+        Column("language", "The claim's language.", allowed=LANGUAGES),
+        Column("stance", "The model's answer.", allowed=STANCES),
+        *(share(f"p_{stance}", f"The probability of {stance}.") for stance in STANCES),
+    ),
+)
+
+RATIONALES = Table(
+    "rationales",
+    "The sentences that show a stance.",
+    "fact",
+    ("pair_id", "model_version", "rank"),
+    (
+        PAIR_ID,
+        MODEL_VERSION,
+        count("rank", "From 1, the strongest."),
+        CLAIM_ID,
+        DOCUMENT_ID,
+        count("start", "Its offset in `documents.text`, in code points, from 0."),
+        count("end", "The offset just past it."),
+        Column("text", "The sentence."),
+    ),
+)
+
+EVIDENCE_ITEM = pl.Struct(
+    {
+        "document_id": pl.String,
+        "url": pl.String,
+        "source": pl.String,
+        "published": pl.Date,
+        "stance": pl.String,
+        "probability": pl.Float64,
+        "weight": pl.Float64,
+        "share": pl.Float64,
+        "counted_with": pl.String,
+        "note": pl.String,
+        "rationale": pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64, "text": pl.String})),
+    }
+)
+
+VERDICT_TABLE = Table(
+    "verdicts",
+    "The latest verdict on each claim. It describes the evidence found, not the truth.",
+    "event",
+    ("claim_id",),
+    (
+        CLAIM_ID,
+        Column("verdict", "Null if the claim needs an editor.", optional=True, allowed=VERDICTS),
+        share("confidence", "How firmly the evidence gives this verdict.", optional=True),
+        Column("partial", "Whether an engine or page failed to answer.", pl.Boolean),
+        Column("reason", "The verdict in a sentence."),
+        MODEL_VERSION,
+        Column("evidence", "As in the view `evidence`.", pl.List(EVIDENCE_ITEM)),
+    ),
+    history="verdict_history",
+)
+
+CHECKS = Table(
+    "checks",
+    "The latest attempt to check each claim. A claim with none is pending.",
+    "event",
+    ("claim_id",),
+    (
+        CLAIM_ID,
+        Column("status", "Where the claim stands.", allowed=STATUSES),
+        Column("problem", "What went wrong in this attempt.", optional=True),
+        Column("retry", "Whether the next run tries again.", pl.Boolean),
+        count("attempts", "Attempts in a row that have asked for a retry."),
+        Column("as_of", "The last day of evidence allowed.", pl.Date, optional=True),
+        Column("basis", "A digest of the archive, engines, model and settings that were used."),
+    ),
+    history="check_history",
+)
+
+MATCHES = Table(
+    "matches",
+    "Earlier claims like this one. They are shown beside its verdict and never enter it.",
+    "fact",
+    ("claim_id", "matched_claim_id"),
+    (
+        CLAIM_ID,
+        Column("matched_claim_id", "The similar claim; see `fact_checks` and `ratings`."),
+        share("similarity", "By wording and meaning. A claim's negation is similar too."),
+    ),
+)
+
+SOURCE_RATINGS = Table(
+    "source_ratings",
+    "The user's rating of each source.",
+    "event",
+    ("source",),
+    (
+        Column("source", "A domain, as in `documents.source`, or a host under one."),
+        Column("rating", "The rating as it was written."),
+        Column("weight", "1 is neutral.", pl.Float64, between=(0, 2)),
+    ),
+    history="source_rating_history",
+)
+
+VALIDATIONS = Table(
+    "validations",
+    "What Great Expectations found.",
+    "event",
+    ("row_id",),
+    (
+        Column("suite", "A table's name, `stance_drift` or `corpus`."),
+        Column("subject", "The language and model, or the corpus and fold.", optional=True),
+        Column("outcome", "`failed` blocks.", allowed=("passed", "failed", "warning", "too few")),
+        count("row_count", "The rows checked."),
+        count("expectation_count", "The expectations run."),
+        Column("observed", "For a distribution, its KL divergence.", pl.Float64, optional=True),
+        Column("detail", "What failed, or the distribution and its reference.", optional=True),
+    ),
+)
+
+EVIDENCE = View(
+    "evidence",
+    "The documents behind each latest verdict. `weight` is the source's, `share` is the document's"
+    " part of all that was weighed, and `counted_with` names the document that speaks for it: the"
+    " same publisher's, or another copy of its story.",
+    """
+    SELECT claim_id, model_version, flow_run_id, unnest(item)
+    FROM (SELECT claim_id, model_version, flow_run_id, unnest(evidence) AS item FROM verdicts)
+    """,
+)
+
+CLAIM_STATUSES = View(
+    "claim_statuses",
+    "Every claim that is to be checked, with its status and verdict.",
+    """
+    SELECT claim_id, c.text, c.language, c.flags, coalesce(k.status, 'pending') AS status,
+           k.problem, coalesce(k.retry, true) AS retry, v.verdict, v.confidence, v.partial,
+           v.reason, c.first_seen_at, k.recorded_at AS checked_at
+    FROM claims c LEFT JOIN checks k USING (claim_id) LEFT JOIN verdicts v USING (claim_id)
+    WHERE c.wanted
+    """,
+)
+
+TABLES = (
+    SEARCHES,
+    SKIPPED_RESULTS,
+    PAIRS,
+    STANCE_TABLE,
+    RATIONALES,
+    VERDICT_TABLE,
+    CHECKS,
+    MATCHES,
+    SOURCE_RATINGS,
+    VALIDATIONS,
+)
+VIEWS = (EVIDENCE, CLAIM_STATUSES)

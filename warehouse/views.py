@@ -1,0 +1,53 @@
+"""The SQL of the views over the commits."""
+
+import glob
+import re
+from pathlib import Path
+
+from stancehouse.warehouse.declaration import Table
+from stancehouse.warehouse.tables import TABLES, VIEWS
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _files(commits: Path, table: Table) -> str:
+    pattern = f"{glob.escape(commits.as_posix())}/*/{table.name}.parquet"
+    return f"read_parquet({literal(pattern)}, union_by_name = true, hive_partitioning = false)"
+
+
+def _one_per(key: tuple[str, ...], order: str, rows: str) -> str:
+    columns = ", ".join(f'"{name}"' for name in key)
+    return f"FROM {rows} QUALIFY row_number() OVER (PARTITION BY {columns} ORDER BY {order}) = 1"
+
+
+def definitions(commits: Path, only: dict[str, str] | None = None) -> dict[str, str]:
+    """Each view's query, after those that it reads.
+
+    `only` maps a column to a condition, applied to the stored rows of each table that has the
+    column. DuckDB can't push such a condition below the deduplication by itself.
+    """
+    queries = {}
+    for table in TABLES.values():
+        rows = _files(commits, table)
+        if conditions := [test for name, test in (only or {}).items() if name in table.schema]:
+            rows = f"(FROM {rows} WHERE {' AND '.join(conditions)})"
+        order = "row_id" if table.kind == "fact" else "row_id DESC"
+        queries[table.name] = _one_per(table.key, order, rows)
+        if table.history:
+            queries[table.history] = _one_per((*table.key, "row_id"), "row_id", rows)
+    return queries | {view.name: view.sql.strip() for view in VIEWS.values()}
+
+
+def needed(queries: dict[str, str], sql: str) -> dict[str, str]:
+    """The views that some SQL may read. Making a view opens all its files, so the rest wait."""
+    names = set(re.findall(r"\w+", sql.lower()))
+    for name in reversed(VIEWS):
+        if name in names:
+            names.update(re.findall(r"(?:FROM|JOIN) (\w+)", queries[name]))
+    return {name: query for name, query in queries.items() if name in names}
+
+
+def script(queries: dict[str, str]) -> str:
+    return "".join(f"CREATE OR REPLACE TEMP VIEW {name} AS {q};\n" for name, q in queries.items())
