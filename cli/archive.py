@@ -42,7 +42,9 @@ def add(
     if as_json:
         print_json([counts])
     else:
-        summary = "Documents: {read:,} ({added:,} new). Left out: {rejected:,}. In the archive: {archive:,}."
+        summary = (
+            "Documents: {read:,} ({added:,} new). Left out: {rejected:,}. In all: {archive:,}."
+        )
         print(summary.format(**counts))
     if counts["unreadable"] or not counts["read"]:
         raise typer.Exit(1)

@@ -18,7 +18,7 @@ from stancehouse.cli.common import (
     find_workspace,
     note,
     print_json,
-    print_table,
+    print_rows,
 )
 from stancehouse.errors import InputError
 from stancehouse.workspace import Workspace
@@ -110,10 +110,10 @@ def ingest(
     found = find_workspace(workspace)
     if sources:
         outcomes = run_flow("collecting:collect", found)
-        if as_json:
-            print_json({"from": name, "outcome": outcome} for name, outcome in outcomes)
-        else:
-            print_table(("from", "outcome"), outcomes)
+        rows = [{"from": name, "outcome": outcome} for name, outcome in outcomes]
+        print_rows(
+            rows, as_json, f"There is no file in {found.inbox}, and no source is configured."
+        )
         if not files:
             return
     if not files and sys.stdin.isatty():

@@ -79,3 +79,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         table.add_row(*map(plain, row))
     # In a pipe or a file there is no width to fit.
     (console if console.is_terminal else Console(width=10_000)).print(table)
+
+
+def print_rows(rows: list[dict[str, Any]], as_json: bool = False, if_none: str = "") -> None:
+    if as_json:
+        print_json(rows)
+    elif rows:
+        print_table(list(rows[0]), [list(row.values()) for row in rows])
+    else:
+        note(if_none)

@@ -8,15 +8,26 @@ from typing import Annotated
 import typer
 
 from stancehouse import __version__
-from stancehouse.cli import archive, claims, demo, operating, predicting, querying, serving
+from stancehouse.cli import (
+    archive,
+    claims,
+    demo,
+    learning,
+    operating,
+    predicting,
+    querying,
+    serving,
+)
 from stancehouse.cli.common import WorkspaceOption, global_options, note
 from stancehouse.errors import StancehouseError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for module in (demo, claims, predicting, querying, serving, operating):
+for module in (demo, claims, predicting, querying, serving, operating, learning):
     app.add_typer(module.app)
 app.add_typer(archive.archive_app, name="archive")
 app.add_typer(archive.sources_app, name="sources")
+app.add_typer(learning.corpus_app, name="corpus")
+app.add_typer(learning.models_app, name="models")
 
 
 def _version(wanted: bool) -> None:

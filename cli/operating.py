@@ -10,7 +10,7 @@ from stancehouse.cli.common import (
     WorkspaceOption,
     find_workspace,
     print_json,
-    print_table,
+    print_rows,
 )
 from stancehouse.workspace import Workspace
 
@@ -91,6 +91,6 @@ def status(
     for name, rows in sections.items():
         if rows:
             print(f"\n{name.capitalize()}")
-            print_table(list(rows[0]), [list(row.values()) for row in rows])
+            print_rows(rows)
     if not sections["claims"]:
         print('\nThere are no claims yet. Try `stancehouse check "…"` or `stancehouse demo`.')

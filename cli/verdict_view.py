@@ -64,7 +64,7 @@ def print_reports(reports: Sequence[dict[str, Any]]) -> None:
             report["problem"] and f"Not complete: {report['problem'].rstrip('.')}.",
             report["flags"] and f"Flags: {', '.join(report['flags'])}.",
         ]
-        _line(plain(" ".join(filter(None, remarks))))
+        _line(plain(" ".join(str(remark) for remark in remarks if remark)))
         _print_evidence(report["evidence"])
         rated = [check for check in report["earlier"] if check["rating"] or check["editor_rating"]]
         for check in rated[:_EARLIER_CHECKS]:

@@ -119,7 +119,7 @@ class Settings(BaseSettings):
         frozen=True, extra="forbid", env_prefix="STANCEHOUSE_", env_nested_delimiter="__"
     )
 
-    model: str = "zero-shot"
+    model: str = "accurate"
     batch_size: Count = 20
     contact: Annotated[str, StringConstraints(pattern=r"^[ -~]*$")] = ""
     encoders: EncoderSettings = EncoderSettings()

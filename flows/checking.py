@@ -1,5 +1,8 @@
 """Checks claims: search, fetch, similarity, stance and verdict, a committed batch at a time."""
 
+from typing import cast
+from uuid import UUID
+
 import polars as pl
 from filelock import FileLock
 from prefect import flow
@@ -110,7 +113,7 @@ def check_claims(
         publish_validations(run.warehouse)
         return {}
     size = run.settings.batch_size
-    progress = create_progress_artifact(0.0, description="Claims checked")
+    progress = cast(UUID, create_progress_artifact(0.0, description="Claims checked"))
     say(f"Claims to check: {len(claim_ids):,}.")
     try:
         for start in range(0, len(claim_ids), size):

@@ -1,4 +1,4 @@
-"""Hands rows to a flow. Prefect stores a flow's parameters and caps their size, so it gets a path."""
+"""Hands rows to a flow by path, since Prefect stores a flow's parameters and caps their size."""
 
 import tempfile
 from collections.abc import Iterator, Mapping

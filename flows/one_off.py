@@ -3,8 +3,8 @@
 import os
 import socket
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pkgutil import resolve_name
 from typing import Any
 
@@ -51,26 +51,43 @@ def require_server() -> None:
             )
 
 
-def run_flow(
-    name: str, workspace: Workspace, frames: Mapping[str, pl.DataFrame] | None = None, **given: Any
-) -> Any:
-    """Runs a flow such as `checking:check`. `frames` reach it through its `handover`."""
+@contextmanager
+def flow_runner(workspace: Workspace) -> Iterator[Callable[..., Any]]:
+    """Yields a function like `run_flow`, less its workspace. All its calls share one server."""
     # A mistake in the settings or the workspace is reported before a server is started.
     _ = workspace.settings, Warehouse(workspace)
     own_server = not os.environ.get("PREFECT_API_URL")
-    with prefect_server(workspace) as wait_until_ready, handed_over(frames or {}) as folder:
-        flow = resolve_name(f"stancehouse.flows.{name}")
-        from prefect import tags
+    with prefect_server(workspace) as wait_until_ready:
 
-        wait_until_ready()
-        require_server()
-        try:
+        def run(
+            name: str, frames: Mapping[str, pl.DataFrame] | None = None, /, **given: Any
+        ) -> Any:
+            flow = resolve_name(f"stancehouse.flows.{name}")
+            from prefect import tags
+
+            wait_until_ready()
+            require_server()
             # The tag lets `serve` tell a crashed run from a live one.
-            with tags(f"{PROCESS_TAG}{os.getpid()}"):
+            with handed_over(frames or {}) as folder, tags(f"{PROCESS_TAG}{os.getpid()}"):
                 return flow(
                     str(workspace.root), **given, **({"handover": folder} if frames else {})
                 )
+
+        try:
+            yield run
         finally:
             if own_server:
                 with suppress(Exception):
                     _wait_until_recorded()
+
+
+def run_flow(
+    name: str,
+    workspace: Workspace,
+    frames: Mapping[str, pl.DataFrame] | None = None,
+    /,
+    **given: Any,
+) -> Any:
+    """Runs a flow such as `checking:check`. `frames` reach it through its `handover`."""
+    with flow_runner(workspace) as run:
+        return run(name, frames, **given)

@@ -19,12 +19,13 @@ from prefect.types.entrypoint import EntrypointType
 from stancehouse.errors import InputError
 from stancehouse.flows.checking import recheck
 from stancehouse.flows.collecting import collect_and_check
+from stancehouse.flows.learning import scheduled_train
 from stancehouse.flows.one_off import PROCESS_TAG
 from stancehouse.ids import content_id
 from stancehouse.workspace import Workspace
 
 # By their names under [schedules].
-FLOWS: dict[str, Any] = {"check": collect_and_check, "recheck": recheck}
+FLOWS: dict[str, Any] = {"check": collect_and_check, "recheck": recheck, "train": scheduled_train}
 
 
 def deployments(workspace: Workspace, shared_server: bool) -> list[Any]:
@@ -53,7 +54,8 @@ def deployments(workspace: Workspace, shared_server: bool) -> list[Any]:
 
 
 async def _runs(client: Any, **conditions: Any) -> list[Any]:
-    wanted, runs = FlowRunFilter.model_validate(conditions), []
+    wanted = FlowRunFilter.model_validate(conditions)
+    runs: list[Any] = []
     while page := await client.read_flow_runs(flow_run_filter=wanted, offset=len(runs)):
         runs += page
     return runs

@@ -24,7 +24,7 @@ _REFUSAL_STANDS = timedelta(days=1)
 class Gathered:
     """The documents of a batch, and what became of each result.
 
-    By claim id, `failures` says why a search is not complete and `gaps` how many pages may yet load.
+    By claim id, `failures` says why a search is incomplete, and `gaps` how many pages may yet load.
     """
 
     def __init__(self, failures: dict[str, str]) -> None:
@@ -144,7 +144,7 @@ def gather(run: Run, claims: pl.DataFrame, searched: Searched) -> Gathered:
             document_id
             for url in claim["origins"]
             for document_id in stored_origins.get(page_key(url))
-            or [outcomes.get(url, {}).get("document_id")]
+            or [outcomes.get(url, {}).get("document_id", "")]
             if document_id
         ]
     wanted = [row["document_id"] for row in gathered.candidates]

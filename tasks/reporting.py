@@ -27,7 +27,7 @@ def warn(message: str) -> None:
 
 def _cell(value: object) -> str:
     """As character references, so that a claim can't become a link, an image or HTML."""
-    text = "" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
+    text = "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
     return re.sub(r"[^\w ,%؟،]|_", lambda match: f"&#{ord(match[0])};", " ".join(text.split()))
 
 

@@ -13,8 +13,8 @@ from stancehouse.tasks.run import Run
 from stancehouse.text.stems import stems
 
 NO_ENGINE = (
-    "there is nothing to search. Add documents with `stancehouse archive add PATH`, or turn on a web"
-    " engine: `--engine wikipedia` needs no key"
+    "there is nothing to search. Add documents with `stancehouse archive add PATH`, or turn on a"
+    " web engine: `--engine wikipedia` needs no key"
 )
 
 

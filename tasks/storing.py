@@ -34,7 +34,7 @@ def watch_drift(warehouse: Warehouse, stances: pl.DataFrame) -> list[str]:
     """Returns a warning for each language whose recent stances have moved."""
     subjects = stances.select("model_version", "language").unique().sort("language").rows()
     settings = warehouse.workspace.settings.drift
-    results = [check_drift(warehouse, *subject, settings) for subject in subjects]
+    results = [check_drift(warehouse, model, language, settings) for model, language in subjects]
     warehouse.commit({"validations": VALIDATIONS.frame(results)}, flow_run.id)
     return [result["subject"] for result in results if result["outcome"] == "warning"]
 

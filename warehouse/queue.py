@@ -39,7 +39,8 @@ def claims_to_recheck(warehouse: Warehouse, days: Sequence[float]) -> list[str]:
         WHERE v.verdict IN ('unverified', 'disputed') AND r.rating IS NULL
         AND epoch($2 - first_at) <= 86400 * greatest(2 * list_max($1::DOUBLE[]), 1)
         AND len([d FOR d IN $1::DOUBLE[]
-                 IF d * 86400 > epoch(last_at - first_at) AND d * 86400 <= epoch($2 - first_at)]) > 0
+                 IF d * 86400 > epoch(last_at - first_at)
+                 AND d * 86400 <= epoch($2 - first_at)]) > 0
         ORDER BY first_at
     """
     return warehouse.query(sql, [list(days), now()])["claim_id"].to_list()

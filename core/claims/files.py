@@ -22,7 +22,8 @@ _HEADINGS = {
     "claim_date": "claim date|date|date claimed|creativeWork_datePublished|published|datePublished"
     "|تاريخ الادعاء|التاريخ|تاريخ النشر",
     "claimant": "claimant|speaker|claimed by|author|القائل|المدعي|صاحب الادعاء|الناشر",
-    "origin_url": "origin url|origin|source url|claim url|url|link|source|الرابط|رابط المصدر|المصدر",
+    "origin_url": "origin url|origin|source url|claim url|url|link|source|الرابط|رابط المصدر"
+    "|المصدر",
     "language": "language|lang|language code|اللغة",
     "truth": "truth|known truth|is true|fact|veracity|factuality|الحقيقة|الصحة",
     "rating": "rating|rating_alternateName|textualRating|verdict|label|التقييم|التصنيف|الحكم",

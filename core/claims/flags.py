@@ -30,7 +30,8 @@ _FLAGS = {
     "recent": _either(
         r"today|tonight|yesterday|now|currently|just|recently|breaking|last night"
         r"|this (?:morning|evening|week|month)",
-        r"اليوم|الليلة|أمس|البارحة|الآن|حاليا|حديثا|مؤخرا|عاجل|قبل قليل|هذا (?:الأسبوع|الشهر|الصباح)",
+        r"اليوم|الليلة|أمس|البارحة|الآن|حاليا|حديثا|مؤخرا|عاجل|قبل قليل"
+        r"|هذا (?:الأسبوع|الشهر|الصباح)",
     ),
 }
 _OPEN_QUESTION = re.compile(r"[?؟]\W*$")
@@ -44,7 +45,8 @@ _ARABIC_VERB = (
     r"|[يت](?:علن|قرر|غلق|فتتح|رفع|خفض|لغي|صدر|عتقل|قتل|منع|فرض|سيطر|دمر|طلق|حظر|وقف)\b"
 )
 _JOINS = re.compile(
-    rf"[;؛] |,? (?:and|but|while) (?=(?:also |then |(?:the |its |it |he |she |they )(?:\w+ ){{0,3}})?"
+    rf"[;؛] |,? (?:and|but|while) "
+    rf"(?=(?:also |then |(?:the |its |it |he |she |they )(?:\w+ ){{0,3}})?"
     rf"{_ENGLISH_VERB})|, (?:and|but|while) |،? (?:كما|بينما|فيما|ثم) |،? و(?={_ARABIC_VERB})"
 )
 EDITOR_FLAGS = {

@@ -74,7 +74,7 @@ def object_rows(values: Iterable[Numbered], name: str, columns: Columns) -> list
         elif value is not None:
             rows.append(Row(line, {"content": value}, "it is not an object"))
     if rows and places and not any(map(columns.satisfied_by, places.values())):
-        raise columns.missing(name, max(places, key=len))
+        raise columns.missing(name, dict.fromkeys(key for keys in places for key in keys))
     return rows
 
 

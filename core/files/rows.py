@@ -56,7 +56,8 @@ class Columns:
         cells = [str(cell)[:40] for cell in header if cell not in (None, "")]
         absent = [f"'{self.names[f][0]}'" for f in self.required if f not in self.locate(cells)]
         return InputError(
-            f"{file} has no column {' or '.join(absent)}. It has: {', '.join(cells[:25]) or 'none'}."
+            f"{file} has no column {' or '.join(absent)}."
+            f" It has: {', '.join(cells[:25]) or 'none'}."
             f" {self.advice or 'Name the columns in a header row.'}"
         )
 

@@ -69,7 +69,7 @@ class Wikipedia(WebEngine):
                 params=common | {"prop": "extracts", "explaintext": 1, "pageids": page_id},
             )
             url = f"{site}/?curid={page_id}"
-            hits.append(Hit(url, article=Article(text, title, parse_date(edited), url)))
+            hits.append(Hit(url, article=Article(text, str(title or ""), parse_date(edited), url)))
         return hits
 
 

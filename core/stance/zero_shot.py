@@ -11,6 +11,7 @@ from stancehouse.similarity.reading import Reading, in_chunks
 from stancehouse.stance.model import judgements
 from stancehouse.stance.passages import passages
 from stancehouse.stance.rationales import rationales
+from stancehouse.stance.rumours import correct_rumours
 from stancehouse.verdict.rule import VerdictRule
 
 # On the best sentence's score, which is wording plus meaning and runs from 0 to 2.
@@ -34,6 +35,7 @@ class ZeroShot:
             claims = reading.pairs["claim"].gather(wanted).to_list()
             labels[wanted] = softmax(self._nli.infer(passages(reading, wanted), claims).logits, 1)
         probabilities = np.column_stack([labels * related[:, None], 1 - related])
+        probabilities = correct_rumours(reading, probabilities)
         scores = reading.sentences["score"].to_numpy()
         return judgements(probabilities, rationales(reading, probabilities, scores))
 

@@ -12,7 +12,8 @@ _CUES = {
         r"|inaccurate|made[ -]up|(?:not|n't) (?:true|real|the case|accurate|correct)"
         r"|no (?:truth|evidence|basis|such)|(?:never|not|n't) happen(?:ed)?",
         r"كاذب\w*|زائف\w*|مفبرك\w*|فبركة|ملفق\w*|مزيف\w*|مختلق\w*|أكذوبة|مغلوط\w*|مضلل[ةا]?"
-        r"|لا صحة|لا أساس|عدم صحة|غير صحيح\w*|ليست? صحيح\w*|غير دقيق\w*|عاري?[ةا]? (?:تماما )?[عم]ن الصحة",
+        r"|لا صحة|لا أساس|عدم صحة|غير صحيح\w*|ليست? صحيح\w*|غير دقيق\w*"
+        r"|عاري?[ةا]? (?:تماما )?[عم]ن الصحة",
     ),
     "denies": (
         r"den(?:y|ies|ied|ying|ial|ials)|refut\w+|dismiss(?:ed|es)|disput(?:ed|es)|retract\w*"
@@ -25,9 +26,11 @@ _CUES = {
         r"لا|لم|لن|ليس|ليست|غير|عدم|دون",
     ),
     "rumours": (
-        r"rumou?r\w*|viral|circulat\w+|purport\w*|supposed(?:ly)?|unconfirmed|unverified"
+        r"rumou?r\w*|(?:went|gone|going) viral|viral (?:post|claim|video|message|story|tweet)s?"
+        r"|(?:post|claim|report|message|story|storie)s? (?:\w+ ){0,2}circulat\w+|purport\w*"
+        r"|supposed(?:ly)?|unconfirmed|unverified"
         r"|social media|posts? (?:claim|say|said)\w*",
-        r"إ?شائع\w+|إشاع\w+|[يت]?تداول\w*|متداول\w*|مزاعم|مزعوم\w*|[يت]?زعم\w*|ادعاء\w*|[يت]دعي"
+        r"إ?شائع\w+|إشاع\w+|[يت]?تداول\w*|متداول\w*|مزاعم|مزعوم\w*|[يت]?زعم\w*|ادعاءات|[يت]دعي"
         r"|ادعت|ادعى|أنباء عن|التواصل الاجتماعي",
     ),
     "hedges": (
@@ -52,7 +55,8 @@ def cue_counts(normalised: pl.Expr) -> list[pl.Expr]:
     """One column per kind of cue, counting it in a column of normalised text."""
     return [
         normalised.str.count_matches(
-            rf"(?:^|[ \"'(-])(?:{english}|[وف]?[بل]?(?:ال)?(?:{normalise(arabic)}))(?:$|[ .,;:!?\"')])"
+            rf"(?:^|[ \"'(-])(?:{english}|[وف]?[بل]?(?:ال)?(?:{normalise(arabic)}))"
+            r"(?:$|[ .,;:!?\"')])"
         ).alias(name)
         for name, (english, arabic) in _CUES.items()
     ]

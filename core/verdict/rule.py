@@ -20,16 +20,15 @@ class VerdictRule:
     The defaults, for models that were not trained, ask for one sure voice or two fair ones.
     """
 
-    agree_weights: tuple[float, float] = (2.0, 1.5)
-    disagree_weights: tuple[float, float] = (2.0, 1.5)
-    bias: float = 0.0
+    agree_weights: Sequence[float] = (2.0, 1.5)
+    disagree_weights: Sequence[float] = (2.0, 1.5)
     supported_from: float = 0.83
     refuted_from: float = 0.83
 
     def truth(self, agree: Sequence[float], disagree: Sequence[float]) -> float:
         weights = (*self.agree_weights, *(-weight for weight in self.disagree_weights))
         features = (*side_features(agree), *side_features(disagree))
-        logit = self.bias + sum(w * x for w, x in zip(weights, features, strict=True))
+        logit = sum(w * x for w, x in zip(weights, features, strict=True))
         return 1 / (1 + math.exp(-logit))
 
     def decide(self, agree: Sequence[float], disagree: Sequence[float]) -> tuple[str, float]:

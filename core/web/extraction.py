@@ -16,7 +16,8 @@ _WALL_WORDS = 150
 _WALLS = re.compile(
     normalise(
         "we use cookies|(?:site|website) uses cookies|accept (?:all )?cookies|cookie settings"
-        "|we value your privacy|enable javascript|enable cookies|javascript is (?:disabled|required)"
+        "|we value your privacy|enable javascript|enable cookies"
+        "|javascript is (?:disabled|required)"
         "|access denied|you have been blocked|checking your browser|are you a (?:robot|human)"
         "|verify(?:ing)? (?:that )?you are (?:a )?human|complete the captcha|unusual traffic"
         "|just a moment[.]|subscribe to (?:continue|read)|(?:sign|log) in to (?:continue|read)"
@@ -40,7 +41,7 @@ def pdf_article(content: bytes) -> Article:
     try:
         reader = pypdf.PdfReader(io.BytesIO(content))
         text = "\n".join(page.extract_text() for page in reader.pages[:_PDF_PAGES])
-        about = reader.metadata or {}
+        about: dict[str, object] = dict(reader.metadata or {})
         created = str(about.get("/CreationDate", "")).removeprefix("D:")[:8]
         return Article(text, str(about.get("/Title", "")) or None, parse_date(created))
     except Exception as error:

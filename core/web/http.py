@@ -153,7 +153,9 @@ class Client:
     def _download(
         self, adapter: _Watched, request: requests.PreparedRequest, sink: IO[bytes]
     ) -> tuple[int, Mapping[str, str]]:
-        proxies = requests.utils.get_environ_proxies(request.url) if self.allowed is None else {}
+        proxies = (
+            requests.utils.get_environ_proxies(str(request.url)) if self.allowed is None else {}
+        )
         verify = os.environ.get("REQUESTS_CA_BUNDLE") or True
         with adapter.send(request, True, self.seconds, verify, proxies=proxies) as response:
             size = 0

@@ -65,9 +65,9 @@ EVALUATIONS = Table(
     "fact",
     ("evaluation_id",),
     (
-        Column("evaluation_id", "Made from the model, corpus, protocol and seed."),
+        Column("evaluation_id", "Made from the model, labels, protocol, seed and predictions."),
         Column("model", "The model's name."),
-        MODEL_VERSION,
+        Column("model_version", "The version that `train` then fitted; else the name."),
         Column("corpus", "The corpus."),
         Column("protocol", "How it was split.", allowed=("grouped", "official")),
         count("seed", "The seed of the folds."),
@@ -103,7 +103,7 @@ TRAININGS = Table(
     "trainings",
     "Each model that `train` fitted. Its weights are in the workspace's `models` folder.",
     "fact",
-    ("model_version",),
+    ("model_version", "labels_version"),
     (
         MODEL_VERSION,
         Column("model", "The model's name."),

@@ -1,0 +1,164 @@
+"""Loads corpora, evaluates models and retrains them."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+from filelock import FileLock
+from prefect import flow
+
+from stancehouse.errors import InputError, ModelUnavailableError
+from stancehouse.evaluation import promotion
+from stancehouse.evaluation.folds import claim_groups, splits
+from stancehouse.evaluation.scoring import Round
+from stancehouse.flows.handover import received
+from stancehouse.ids import content_id
+from stancehouse.names import STANCES
+from stancehouse.stance import fitting
+from stancehouse.stance.catalogue import fit_from_scratch, fit_on_starter
+from stancehouse.stance.trained import TRAINED, claim_hashes
+from stancehouse.tasks.learning import cross_validate, publish_scores, scored, validate_labels
+from stancehouse.tasks.reporting import markdown_table, publish, say
+from stancehouse.tasks.storing import publish_validations, store
+from stancehouse.warehouse import registry
+from stancehouse.warehouse.labels import corpus_tables, labels_version, read_labels
+from stancehouse.warehouse.store import Warehouse
+from stancehouse.warehouse.tables.learning import TRAININGS
+from stancehouse.workspace import Workspace
+
+
+@flow(name="corpus-add")
+def corpus_add(workspace: str, handover: str, name: str, format_name: str) -> None:
+    warehouse = Warehouse(Workspace.find(workspace))
+    corpus = received(handover)["corpus"]
+    tables = corpus_tables(name, format_name, corpus)
+    validate_labels(warehouse, name, corpus["stance"], corpus["split"])
+    current = warehouse.query("SELECT corpus_version FROM corpora", corpus=[name])
+    if tables["corpora"]["corpus_version"][0] not in current["corpus_version"]:
+        store(warehouse, tables)
+    publish_validations(warehouse)
+
+
+@flow(name="evaluate")
+def evaluate(
+    workspace: str, corpus: str, model: str, protocol: str = "grouped", seed: int = 0
+) -> dict[str, Any]:
+    """Cross-validates a model whose every head is fitted from scratch in each fold."""
+    warehouse = Warehouse(Workspace.find(workspace))
+    labels = read_labels(warehouse, [corpus])
+    if labels["stance"].n_unique() < 2:
+        raise InputError(f"Every label of {corpus} is {labels['stance'][0]}. Add other stances.")
+    fit = partial(
+        fit_from_scratch, model, encoders=warehouse.workspace.settings.encoders, seed=seed
+    )
+    rounds = cross_validate(warehouse, corpus, fit, labels, splits(labels, protocol, seed))
+    about = {"model": model, "model_version": model, "corpus": corpus, "protocol": protocol}
+    scores, tables = scored(about | {"seed": seed}, labels, rounds)
+    store(warehouse, tables)
+    publish_scores(scores)
+    publish_validations(warehouse)
+    return scores
+
+
+def _unseen(labels: pl.DataFrame, seen: np.ndarray) -> np.ndarray:
+    """The rows whose claims are not among those hashes, nor rewordings of one that is."""
+    groups = claim_groups(labels)
+    return ~np.isin(groups, groups[np.isin(claim_hashes(labels["claim"]), seen)])
+
+
+def _contest(
+    workspace: Workspace, name: str, labels: pl.DataFrame, rounds: list[Round], seen: np.ndarray
+) -> promotion.Decision:
+    """The challenger's out-of-fold stances against the champion's, on claims new to both.
+
+    `seen` has the claims of the starter that the challenger was built on.
+    """
+    try:
+        champion = registry.load_trained(workspace, name, registry.promoted(workspace, name)[-1])
+    except ModelUnavailableError:
+        return promotion.Decision(
+            False, "Not promoted: the model in use can't be loaded to compare."
+        )
+    fresh = _unseen(labels, np.union1d(champion.seen, seen))
+    unseen = labels.filter(fresh)
+    if refusal := promotion.too_few(unseen):
+        return refusal
+    challenger = pl.concat([one.judged for one in rounds]).sort("at")["stance"].filter(fresh)
+    return promotion.compare(unseen, challenger, champion.judge(unseen)["stance"])
+
+
+def _train(
+    warehouse: Warehouse, name: str, corpora: list[str], from_scratch: bool
+) -> dict[str, Any]:
+    workspace = warehouse.workspace
+    # A published test split stays unseen, so that it can still test.
+    labels = read_labels(warehouse, corpora).filter(
+        ~pl.col("split").is_in(["dev", "test"]).fill_null(False)
+    )
+    version = content_id(labels_version(labels), from_scratch)
+    if len(warehouse.query("FROM trainings", model=[name], labels_version=[version])):
+        return {
+            "model": name,
+            "promoted": False,
+            "decision": "No label is new, so nothing was done.",
+        }
+    rotation = splits(labels, "grouped", 0)
+    if missing := [stance for stance in STANCES if stance not in labels["stance"]]:
+        raise InputError(f"Training needs every stance, and no label is {' or '.join(missing)}.")
+    starter = None if from_scratch else registry.load_trained(workspace, name, registry.STARTER)
+    own = partial(fitting.fit, name, encoders=workspace.settings.encoders)
+    fit = partial(fit_on_starter, starter) if starter else own
+    corpus = "+".join(labels["corpus"].unique().sort())
+    rounds = cross_validate(warehouse, corpus, fit, labels, rotation)
+    seen = starter.seen if starter else np.empty(0, np.uint64)
+    decision = _contest(workspace, name, labels, rounds, seen)
+    say(f"Fitting on all {labels.height:,} pairs.")
+    registry.save_model(workspace, model := fit(labels))
+
+    row = {"model": name, "model_version": model.version, "evaluation_id": None}
+    tables = registry.promotion(name, model.version) if decision.promote else {}
+    # Scores on claims that the starter learned from would flatter, so they are left out.
+    if (fair := np.flatnonzero(_unseen(labels, seen))).size:
+        kept = [Round(one.judged.filter(pl.col("at").is_in(fair)), None) for one in rounds]
+        about = {"model": name, "model_version": model.version, "corpus": corpus}
+        scores, results = scored(about | {"protocol": "grouped", "seed": 0}, labels, kept)
+        row, tables = row | {"evaluation_id": scores["evaluation_id"]}, tables | results
+        publish_scores(scores)
+    row |= {
+        "labels_version": version,
+        "pair_count": labels.height,
+        "champion": registry.promoted(workspace, name)[-1],
+        "macro_f1": decision.macro_f1,
+        "champion_macro_f1": decision.champion_macro_f1,
+        "decision": decision.reason,
+    }
+    store(warehouse, tables | {"trainings": TRAININGS.frame([row])})
+    publish("training", {"Training": markdown_table(("item", "value"), row.items())})
+    return row | {"promoted": decision.promote}
+
+
+@flow(name="train")
+def train(
+    workspace: str, model: str, corpora: list[str] | None = None, from_scratch: bool = False
+) -> dict[str, Any]:
+    """Gathers labels, validates, cross-validates, fits, registers, and promotes if it should."""
+    warehouse = Warehouse(Workspace.find(workspace))
+    with FileLock(warehouse.workspace.root / "train.lock"):
+        outcome = _train(warehouse, model, corpora or [], from_scratch)
+    publish_validations(warehouse)
+    return outcome
+
+
+@flow(name="retrain")
+def scheduled_train(workspace: str) -> None:
+    """Trains the default model. Having too few labels is no failure on a schedule."""
+    model = Workspace.find(workspace).settings.model
+    try:
+        say(
+            train.fn(workspace, model)["decision"]
+            if model in TRAINED
+            else f"{model} is not trained."
+        )
+    except InputError as error:
+        say(str(error))

@@ -1,0 +1,86 @@
+"""Validating labels, cross-validating and fitting."""
+
+import json
+from typing import Any
+
+import polars as pl
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+from prefect.runtime import flow_run
+
+from stancehouse.errors import QuarantineError
+from stancehouse.evaluation.folds import Split
+from stancehouse.evaluation.scoring import Fitter, Round, run_round, score_rounds
+from stancehouse.evaluation.tables import score_tables
+from stancehouse.expectations.distribution import check_labels
+from stancehouse.ids import content_id
+from stancehouse.tasks.reporting import markdown_table, publish, say, warn
+from stancehouse.warehouse.labels import labels_version
+from stancehouse.warehouse.store import Warehouse
+from stancehouse.warehouse.tables.checking import VALIDATIONS
+from stancehouse.warehouse.tables.learning import EVALUATIONS, PREDICTIONS
+
+DETAILS = ("intervals", "rationales_when_quoted", "verdicts")
+
+
+@task(name="validate labels", cache_policy=NO_CACHE)
+def validate_labels(
+    warehouse: Warehouse, corpus: str, stances: pl.Series, folds: pl.Series
+) -> None:
+    """Checks the label set and distribution of a corpus, and of each of its folds."""
+    whole = stances.to_list()
+    parts = {
+        f"{corpus}, {fold}": stances.filter(folds == fold)
+        for fold in folds.drop_nulls().unique().sort()
+    }
+    results = [check_labels(corpus, whole, whole)]
+    results += [check_labels(name, part.to_list(), whole) for name, part in parts.items()]
+    warehouse.commit({"validations": VALIDATIONS.frame(results)}, flow_run.id)
+    for result in results:
+        if result["outcome"] == "failed":
+            raise QuarantineError(f"The labels of {result['subject']} failed: {result['detail']}.")
+        if result["outcome"] == "warning":
+            warn(f"The labels of {result['subject']} are uneven: {result['detail']}.")
+
+
+@task(name="fold", cache_policy=NO_CACHE)
+def _round(fit: Fitter, labels: pl.DataFrame, split: Split, fold: int) -> Round:
+    return run_round(fit, labels, split, fold)
+
+
+def cross_validate(
+    warehouse: Warehouse, corpus: str, fit: Fitter, labels: pl.DataFrame, splits: list[Split]
+) -> list[Round]:
+    folds = pl.Series([None] * labels.height, dtype=pl.String)
+    for fold, (_, test) in enumerate(splits, 1):
+        folds.scatter(test, f"fold {fold}")
+    validate_labels(warehouse, corpus, labels["stance"], folds)
+    rounds = []
+    for fold, split in enumerate(splits, 1):
+        say(
+            f"Fold {fold} of {len(splits)}: {len(split[0]):,} pairs to fit, {len(split[1]):,} to test."
+        )
+        rounds.append(_round(fit, labels, split, fold))
+    return rounds
+
+
+def scored(
+    about: dict[str, Any], labels: pl.DataFrame, rounds: list[Round]
+) -> tuple[dict[str, Any], dict[str, pl.DataFrame]]:
+    """The scores, and the rows of `evaluations` and `predictions` that hold them."""
+    judged = pl.concat([one.judged for one in rounds])
+    evaluation_id = content_id(about, labels_version(labels), judged["stance"].to_list())
+    scores = about | {"evaluation_id": evaluation_id} | score_rounds(labels, rounds)
+    rows = labels[judged["at"]].select("corpus", "position", label="stance")
+    predictions = judged.with_columns(*rows, evaluation_id=pl.lit(evaluation_id))
+    details = json.dumps({name: scores[name] for name in DETAILS})
+    return scores, {
+        "evaluations": EVALUATIONS.frame([scores | {"details": details}]),
+        "predictions": PREDICTIONS.frame(predictions),
+    }
+
+
+def publish_scores(scores: dict[str, Any]) -> None:
+    publish(
+        "evaluation", {name: markdown_table(*table) for name, table in score_tables(scores).items()}
+    )
