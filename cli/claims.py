@@ -125,9 +125,7 @@ def ingest(
     if as_json:
         print_json([counts])
     else:
-        print(
-            "Claims: {claims:,} ({new_claims:,} new). Rows left out: {rejected:,}.".format(**counts)
-        )
+        print("Claims: {claims:,} ({new_claims:,} new). Left out: {rejected:,}.".format(**counts))
 
 
 def run_check(

@@ -37,7 +37,7 @@ ModelOption = Annotated[
 DateOrderOption = Annotated[
     DateOrder | None, typer.Option(help="How to read 01/02/2024, where the file does not show it.")
 ]
-console = Console(highlight=False, markup=False, emoji=False)
+console = Console(highlight=False, markup=False, emoji=False, soft_wrap=not sys.stdout.isatty())
 # --workspace may also stand before the command's name.
 global_options: dict[str, Path | None] = {"workspace": None}
 

@@ -18,7 +18,7 @@ Every place, publisher and event above is invented. Try next:
 
   stancehouse check "The Marwan Bridge is 900 metres long" -w {workspace}
   stancehouse sql "SELECT verdict, text FROM claim_statuses" -w {workspace}
-  stancehouse serve -w {workspace}
+  stancehouse dashboard -w {workspace}
 
 With your own documents and claims:
 

@@ -153,19 +153,9 @@ def models(
 @models_app.command("list")
 def list_models(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
     """List the starters and every trained version."""
-    from stancehouse.stance.trained import TRAINED
-    from stancehouse.warehouse.registry import STARTER, promoted
-    from stancehouse.warehouse.store import Warehouse
+    from stancehouse.warehouse.registry import model_rows
 
-    found = find_workspace(workspace)
-    sql = "SELECT model, model_version, in_use, pair_count, decision FROM models ORDER BY row_id"
-    trained = Warehouse(found).query(sql).to_dicts() if found.root.exists() else []
-    starters = [
-        {"model": name, "model_version": STARTER, "in_use": promoted(found, name)[-1] == STARTER}
-        | {"pair_count": None, "decision": "Ships with stancehouse."}
-        for name in TRAINED
-    ]
-    print_rows(starters + trained, as_json)
+    print_rows(model_rows(find_workspace(workspace)), as_json)
 
 
 def _put_to_use(workspace: Workspace, name: str, version: str, action: str) -> None:

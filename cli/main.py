@@ -12,22 +12,28 @@ from stancehouse.cli import (
     archive,
     claims,
     demo,
+    exporting,
     learning,
     operating,
     predicting,
     querying,
     serving,
+    team,
+    upkeep,
 )
 from stancehouse.cli.common import WorkspaceOption, global_options, note
 from stancehouse.errors import StancehouseError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for module in (demo, claims, predicting, querying, serving, operating, learning):
+for module in (demo, claims, predicting, querying, serving, operating, learning, upkeep):
     app.add_typer(module.app)
 app.add_typer(archive.archive_app, name="archive")
 app.add_typer(archive.sources_app, name="sources")
 app.add_typer(learning.corpus_app, name="corpus")
 app.add_typer(learning.models_app, name="models")
+app.add_typer(exporting.app, name="export")
+app.add_typer(team.users_app, name="users")
+app.add_typer(team.annotations_app, name="annotations")
 
 
 def _version(wanted: bool) -> None:

@@ -47,12 +47,11 @@ def init(workspace: WorkspaceOption = None) -> None:
 
 def _web_health(workspace: Workspace, probe: bool) -> dict[str, list[dict[str, Any]]]:
     from stancehouse.search.engine import Query
-    from stancehouse.search.services import WEB_ENGINES, engine_names
+    from stancehouse.search.services import web_engines
     from stancehouse.state import State
 
     settings, state = workspace.settings, State(workspace.state_file)
-    names = [name for name in engine_names(settings) if name in WEB_ENGINES]
-    engines = [WEB_ENGINES[name](settings, state, fresh=True) for name in names]
+    engines = web_engines(workspace, fresh=True)
     for engine in engines if probe else ():
         engine.search(Query("weather", "weather", "en"), 1)
     never = {"outcome": None, "at": None}

@@ -3,7 +3,8 @@
 import os
 import signal
 import sys
-from contextlib import ExitStack
+import time
+from contextlib import ExitStack, suppress
 from typing import Annotated
 
 import typer
@@ -14,16 +15,44 @@ from stancehouse.errors import StancehouseError
 app = typer.Typer()
 
 
+PortOption = Annotated[
+    int | None, typer.Option(min=0, max=65535, help="The dashboard's port. Default: 8000.")
+]
+HostOption = Annotated[
+    str | None, typer.Option(help="Its address. Beyond loopback, people sign in.")
+]
+
+
+@app.command()
+def dashboard(
+    port: PortOption = None, host: HostOption = None, workspace: WorkspaceOption = None
+) -> None:
+    """Run the dashboard alone, until stopped."""
+    from stancehouse.dashboards.server import running_dashboard
+
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with (
+        running_dashboard(find_workspace(workspace), host, port) as url,
+        suppress(KeyboardInterrupt),
+    ):
+        print(f"Dashboard: {url}\nCtrl-C stops it.", flush=True)
+        while True:
+            time.sleep(3_600)
+
+
 @app.command()
 def serve(
+    port: PortOption = None,
+    host: HostOption = None,
     prefect_port: Annotated[
         int | None, typer.Option(min=0, max=65535, help="Prefect's port. Default: 4200.")
     ] = None,
     workspace: WorkspaceOption = None,
 ) -> None:
-    """Run Prefect's server and UI, and the schedules, until stopped."""
+    """Run Prefect's server and UI, the schedules and the dashboard, until stopped."""
     from filelock import FileLock, Timeout
 
+    from stancehouse.dashboards.server import running_dashboard
     from stancehouse.flows.server import announced, prefect_server
     from stancehouse.warehouse.store import Warehouse
 
@@ -38,8 +67,9 @@ def serve(
         except Timeout:
             raise StancehouseError(f"`serve` is already running for {found.root}.") from None
         note("Starting.")
-        port = settings.serve.prefect_port if prefect_port is None else prefect_port
-        wait_until_ready = stack.enter_context(prefect_server(found, port))
+        dashboard_url = stack.enter_context(running_dashboard(found, host, port))
+        prefect_port = settings.serve.prefect_port if prefect_port is None else prefect_port
+        wait_until_ready = stack.enter_context(prefect_server(found, prefect_port))
         from stancehouse.flows import one_off, schedules
 
         served = schedules.deployments(found, users_server)
@@ -49,6 +79,7 @@ def serve(
         if not users_server:
             stack.enter_context(announced(found, api_url))
         lines = [
+            f"Dashboard: {dashboard_url}",
             f"Prefect UI: {'your own server' if users_server else api_url.removesuffix('/api')}",
             f"Inbox: {found.inbox}",
             *(

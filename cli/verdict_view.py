@@ -16,7 +16,11 @@ _EARLIER_CHECKS = 2
 
 
 def _line(text: Text, indent: int = 2) -> None:
-    console.print(Padding(text, (0, 0, 0, indent), expand=False))
+    """Wrapped for a terminal, and whole for a pipe or a file."""
+    if console.is_terminal:
+        console.print(Padding(text, (0, 0, 0, indent), expand=False))
+    else:
+        console.print(plain(" " * indent) + text)
 
 
 def quote(sentence: str) -> Text:

@@ -114,6 +114,26 @@ class ServeSettings(Section):
     prefect_port: Port = 4200
 
 
+class DashboardSettings(Section):
+    host: str = "127.0.0.1"
+    port: Port = 8000
+    allowed_hosts: tuple[str, ...] = ()
+    https: bool = False
+
+
+class DeskSettings(Section):
+    name: str = ""
+    review_url: str = ""
+    scale: tuple[str, ...] = ("true", "partly true", "misleading", "false", "satire", "unproven")
+    means_true: tuple[str, ...] = ("true",)
+    means_false: tuple[str, ...] = ("false",)
+
+
+class AnnotationSettings(Section):
+    annotators: Count = 3
+    random_share: Share = 0.2
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         frozen=True, extra="forbid", env_prefix="STANCEHOUSE_", env_nested_delimiter="__"
@@ -135,6 +155,9 @@ class Settings(BaseSettings):
     inbox: InboxSettings = InboxSettings()
     schedules: ScheduleSettings = ScheduleSettings()
     serve: ServeSettings = ServeSettings()
+    dashboard: DashboardSettings = DashboardSettings()
+    desk: DeskSettings = DeskSettings()
+    annotation: AnnotationSettings = AnnotationSettings()
 
 
 def load_settings(path: Path) -> Settings:

@@ -5,6 +5,8 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
+from stancehouse.ids import content_id
+
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
@@ -65,6 +67,10 @@ def page_key(url: str) -> str:
         return url
     query = sorted(item for item in parse_qsl(parts.query) if not item[0].startswith(_TRACKING))
     return f"{host(url)}{port}{unquote(parts.path).rstrip('/')}?{urlencode(query)}".rstrip("?")
+
+
+def page_id(url: str) -> str:
+    return content_id(page_key(url))
 
 
 def is_on(url: str, sites: frozenset[str] | tuple[str, ...]) -> bool:

@@ -9,7 +9,6 @@ from stancehouse.tasks.collecting import collect_file, collect_source
 from stancehouse.tasks.reporting import markdown_table, publish
 from stancehouse.tasks.run import Run
 from stancehouse.tasks.storing import publish_validations
-from stancehouse.warehouse.commits import clear_abandoned
 from stancehouse.warehouse.queue import pending_claims
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.workspace import Workspace
@@ -39,6 +38,5 @@ def collect(workspace: str) -> list[tuple[str, str]]:
 def collect_and_check(workspace: str) -> None:
     """Takes in new claims, then checks all that are pending."""
     warehouse = Warehouse(Workspace.find(workspace))
-    clear_abandoned(warehouse.staging)
     _collect(warehouse)
     check_claims(Run(warehouse, None, None), pending_claims(warehouse, patient=True))

@@ -22,6 +22,7 @@ from stancehouse.tasks.learning import cross_validate, publish_scores, scored, v
 from stancehouse.tasks.reporting import markdown_table, publish, say
 from stancehouse.tasks.storing import publish_validations, store
 from stancehouse.warehouse import registry
+from stancehouse.warehouse.labelling import settle_all
 from stancehouse.warehouse.labels import corpus_tables, labels_version, read_labels
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.learning import TRAININGS
@@ -81,6 +82,9 @@ def _contest(
             False, "Not promoted: the model in use can't be loaded to compare."
         )
     fresh = _unseen(labels, np.union1d(champion.seen, seen))
+    # Pairs that were queued for being hard on the champion would bias the contest against it.
+    if not promotion.too_few(labels.filter(unbiased := fresh & labels["random_sample"].to_numpy())):
+        fresh = unbiased
     unseen = labels.filter(fresh)
     if refusal := promotion.too_few(unseen):
         return refusal
@@ -92,6 +96,7 @@ def _train(
     warehouse: Warehouse, name: str, corpora: list[str], from_scratch: bool
 ) -> dict[str, Any]:
     workspace = warehouse.workspace
+    settle_all(warehouse)
     # A published test split stays unseen, so that it can still test.
     labels = read_labels(warehouse, corpora).filter(
         ~pl.col("split").is_in(["dev", "test"]).fill_null(False)

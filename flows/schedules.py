@@ -21,11 +21,17 @@ from stancehouse.flows.checking import recheck
 from stancehouse.flows.collecting import collect_and_check
 from stancehouse.flows.learning import scheduled_train
 from stancehouse.flows.one_off import PROCESS_TAG
+from stancehouse.flows.upkeep import compact
 from stancehouse.ids import content_id
 from stancehouse.workspace import Workspace
 
 # By their names under [schedules].
-FLOWS: dict[str, Any] = {"check": collect_and_check, "recheck": recheck, "train": scheduled_train}
+FLOWS: dict[str, Any] = {
+    "check": collect_and_check,
+    "recheck": recheck,
+    "train": scheduled_train,
+    "compact": compact,
+}
 
 
 def deployments(workspace: Workspace, shared_server: bool) -> list[Any]:

@@ -20,8 +20,11 @@ from stancehouse.warehouse.tables.intake import SIGHTINGS
 
 
 def _store(warehouse: Warehouse, intake: Intake) -> str:
+    purged = set(warehouse.query("SELECT purged_id FROM purges").to_series())
     batch = {
-        "sightings": SIGHTINGS.frame(intake.sightings),
+        "sightings": SIGHTINGS.frame(
+            [row for row in intake.sightings if row["claim_id"] not in purged]
+        ),
         "rejections": reported(intake.rejections),
     }
     return f"new sightings: {len(store(warehouse, batch).get('sightings', ())):,}"

@@ -11,7 +11,7 @@ from stancehouse.clock import now
 from stancehouse.errors import InputError
 from stancehouse.search.documents import make_document
 from stancehouse.search.exclusions import Exclusions
-from stancehouse.sources import SOCIAL_MEDIA, is_on, is_web_address, page_key
+from stancehouse.sources import SOCIAL_MEDIA, is_on, is_web_address, page_id, page_key
 from stancehouse.tasks.run import Run
 from stancehouse.tasks.searching import Searched
 from stancehouse.warehouse.tables.intake import DOCUMENTS
@@ -104,6 +104,8 @@ def _sort_hits(
         url = hit.url or ""
         if hit.document_id:
             at_hand[rank] = hit.document_id
+        elif page_id(url) in run.purged:
+            continue
         elif reason := exclusions(run, claim).of_address(url):
             gathered.skipped.append({"claim_id": claim["claim_id"], "url": url, "reason": reason})
         elif not hit.article:
@@ -121,7 +123,13 @@ def gather(run: Run, claims: pl.DataFrame, searched: Searched) -> Gathered:
     origins = [url for claim in rows for url in claim["origins"]]
     urls = [url for _, to_fetch in sorted_hits for url in to_fetch.values()]
     if run.web:
-        urls += [url for url in origins if is_web_address(url) and not is_on(url, SOCIAL_MEDIA)]
+        urls += [
+            url
+            for url in origins
+            if is_web_address(url)
+            and not is_on(url, SOCIAL_MEDIA)
+            and page_id(url) not in run.purged
+        ]
     outcomes = _fetch(run, urls, gathered)
     stored_origins = _stored_pages(run, origins) if origins else {}
     earlier = run.warehouse.query(

@@ -57,9 +57,7 @@ def cross_validate(
     validate_labels(warehouse, corpus, labels["stance"], folds)
     rounds = []
     for fold, split in enumerate(splits, 1):
-        say(
-            f"Fold {fold} of {len(splits)}: {len(split[0]):,} pairs to fit, {len(split[1]):,} to test."
-        )
+        say(f"Fold {fold} of {len(splits)}: fitting on {len(split[0]):,} pairs.")
         rounds.append(_round(fit, labels, split, fold))
     return rounds
 
@@ -71,7 +69,7 @@ def scored(
     judged = pl.concat([one.judged for one in rounds])
     evaluation_id = content_id(about, labels_version(labels), judged["stance"].to_list())
     scores = about | {"evaluation_id": evaluation_id} | score_rounds(labels, rounds)
-    rows = labels[judged["at"]].select("corpus", "position", label="stance")
+    rows = labels[judged["at"]].select("label_id", label="stance")
     predictions = judged.with_columns(*rows, evaluation_id=pl.lit(evaluation_id))
     details = json.dumps({name: scores[name] for name in DETAILS})
     return scores, {

@@ -25,14 +25,18 @@ def warn(message: str) -> None:
     say(message, logging.WARNING)
 
 
-def _cell(value: object) -> str:
+def markdown_cell(value: object) -> str:
     """As character references, so that a claim can't become a link, an image or HTML."""
     text = "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
     return re.sub(r"[^\w ,%؟،]|_", lambda match: f"&#{ord(match[0])};", " ".join(text.split()))
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    cells = [header, ["---"] * len(header), *([_cell(value) for value in row] for row in rows)]
+    cells = [
+        header,
+        ["---"] * len(header),
+        *([markdown_cell(value) for value in row] for row in rows),
+    ]
     lines = [f"| {' | '.join(row)} |" for row in cells[: _ARTIFACT_ROWS + 2]]
     more = [f"\nAnd {len(cells) - len(lines):,} more."] * (len(cells) > len(lines))
     return "\n".join(lines + more)

@@ -13,7 +13,7 @@ from stancehouse.clock import now
 from stancehouse.encoders import shared
 from stancehouse.ids import content_id
 from stancehouse.search.engine import Engine
-from stancehouse.search.services import WEB_ENGINES, engine_names
+from stancehouse.search.services import engine_names, web_engines
 from stancehouse.stance.model import StanceModel
 from stancehouse.state import State
 from stancehouse.tasks.reporting import warn
@@ -45,12 +45,11 @@ class Run:
         self.settings = warehouse.workspace.settings
         self.archive = indexed_archive(warehouse)
         self.seconds: dict[str, float] = defaultdict(float)
-        state = State(warehouse.workspace.state_file)
         names = engine_names(self.settings, engines)
-        self.web = [WEB_ENGINES[name](self.settings, state) for name in names if name != "archive"]
+        self.web = web_engines(warehouse.workspace, engines)
         local = [self.archive] if "archive" in names and self.archive.sizes() else []
         self.engines: list[Engine] = [*local, *self.web]
-        self.fetcher = Fetcher(self.settings, state)
+        self.fetcher = Fetcher(self.settings, State(warehouse.workspace.state_file))
         self._model_name = model
         self._warned: set[str] = set()
 
@@ -74,6 +73,10 @@ class Run:
             return Reliability(self._ratings)
         record = self.warehouse.query(_RECORD, [self.model.version], claim_id=confirmed)
         return Reliability(self._ratings, record.rows())
+
+    @cached_property
+    def purged(self) -> set[str]:
+        return set(self.warehouse.query("SELECT purged_id FROM purges").to_series())
 
     @cached_property
     def fact_check_count(self) -> int:

@@ -30,6 +30,7 @@ def _candidates(run: Run, claims: pl.DataFrame, gathered: Gathered) -> pl.DataFr
             candidate
             | {
                 "pair_id": content_id(claim_id, document_id),
+                "labelled": any(label["document_id"] == document_id for label in claim["labels"]),
                 "claim": claim["text"],
                 "language": claim["language"],
                 "document": document["text"],
@@ -37,7 +38,7 @@ def _candidates(run: Run, claims: pl.DataFrame, gathered: Gathered) -> pl.DataFr
             }
         )
     ids = dict.fromkeys(("pair_id", "claim_id", "document_id"), pl.String)
-    return pl.DataFrame(rows, schema={**ids, "rank": pl.Int64, **_TEXTS})
+    return pl.DataFrame(rows, schema={**ids, "rank": pl.Int64, "labelled": pl.Boolean, **_TEXTS})
 
 
 @task(name="similarity", cache_policy=NO_CACHE)
@@ -57,7 +58,9 @@ def score(run: Run, claims: pl.DataFrame, gathered: Gathered) -> pl.DataFrame:
     scored = candidates.join(stored, on="pair_id")
     if not (fresh := candidates.join(stored, on="pair_id", how="anti")).is_empty():
         scored = pl.concat([scored, score_pairs(fresh, embedder)])
-    reason = pl.coalesce("excluded", drop_reason(run.settings.filter))
+    reason = pl.coalesce(
+        "excluded", pl.when(~pl.col("labelled")).then(drop_reason(run.settings.filter))
+    )
     scored = scored.with_columns(drop_reason=pl.when(pl.col("rank") > 0).then(reason))
     versions = [f"{scorer}-{content_id(reason)[:8]}" for reason in scored["drop_reason"]]
     return scored.with_columns(

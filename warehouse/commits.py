@@ -3,7 +3,8 @@
 import os
 import shutil
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
@@ -23,10 +24,11 @@ def _sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
     """Readers see the old file or the new one, whole."""
     draft = path.with_name(f".{ordered_id()}.tmp")
     try:
+        draft.touch(0o600 if private else 0o666)
         with draft.open("wb") as file:
             file.write(content)
             file.flush()
@@ -44,15 +46,15 @@ def next_commit_id(commits: Path) -> str:
     return f"{max(int(fresh[:16], 16), int(latest, 16) + 1):016x}{fresh[16:]}"
 
 
-def publish(frames: Mapping[str, pl.DataFrame], staging: Path, target: Path) -> None:
-    """Makes `target` appear with all its files, or not at all."""
+@contextmanager
+def staged(staging: Path, target: Path) -> Iterator[Path]:
+    """Yields a folder to write in, which then appears as `target` whole, or not at all."""
     draft = staging / ordered_id()
     try:
         draft.mkdir(parents=True)
-        for name, frame in frames.items():
-            with (draft / f"{name}.parquet").open("wb") as file:
-                frame.write_parquet(file, row_group_size=20_000)
-                file.flush()
+        yield draft
+        for path in draft.iterdir():
+            with path.open("rb+") as file:
                 os.fsync(file.fileno())
         _sync_folder(draft)
         draft.rename(target)
@@ -64,6 +66,17 @@ def publish(frames: Mapping[str, pl.DataFrame], staging: Path, target: Path) -> 
         ) from None
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def publish(frames: Mapping[str, pl.DataFrame], staging: Path, target: Path) -> None:
+    with staged(staging, target) as draft:
+        for name, frame in frames.items():
+            frame.write_parquet(draft / f"{name}.parquet", row_group_size=20_000)
+
+
+def retire(commit: Path, staging: Path) -> None:
+    """Takes a commit out of the views in one step, then deletes it."""
+    shutil.rmtree(commit.rename(staging / ordered_id()))
 
 
 def clear_abandoned(staging: Path) -> None:

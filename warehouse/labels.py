@@ -27,7 +27,7 @@ def labels_version(labels: pl.DataFrame) -> str:
 def corpus_tables(name: str, format_name: str, corpus: pl.DataFrame) -> dict[str, pl.DataFrame]:
     if name == DESK:
         raise InputError(f"The name {DESK!r} is taken by the desk's own labels. Choose another.")
-    version = labels_version(corpus)
+    version = content_id(name, labels_version(corpus))
     rows = (
         _with_text_ids(corpus)
         .with_row_index("position")
@@ -57,6 +57,8 @@ def corpus_names(warehouse: Warehouse, chosen: Sequence[str]) -> list[str]:
 
 
 def read_labels(warehouse: Warehouse, corpora: Sequence[str] = ()) -> pl.DataFrame:
-    """The named corpora, or all, with `corpus` and `position` beside a corpus's columns."""
-    sql = f"SELECT corpus, position, {', '.join(SCHEMA)} FROM labels WHERE corpus IN ?"
-    return warehouse.query(sql, [corpus_names(warehouse, corpora)]).sort("corpus", "position")
+    """The named corpora, or all, with the view's `corpus`, `label_id` and `random_sample`."""
+    sql = (
+        f"SELECT corpus, label_id, random_sample, {', '.join(SCHEMA)} FROM labels WHERE corpus IN ?"
+    )
+    return warehouse.query(sql, [corpus_names(warehouse, corpora)]).sort("corpus", "label_id")

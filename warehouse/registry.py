@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -72,3 +73,20 @@ def promotion(name: str, version: str, action: str = "promote") -> dict[str, pl.
             [{"model": name, "model_version": version, "action": action}]
         )
     }
+
+
+def model_rows(workspace: Workspace) -> list[dict[str, Any]]:
+    """The starters, then every trained version."""
+    sql = "SELECT model, model_version, in_use, pair_count, decision FROM models ORDER BY row_id"
+    starters = [
+        {
+            "model": name,
+            "model_version": STARTER,
+            "in_use": promoted(workspace, name)[-1] == STARTER,
+        }
+        | {"pair_count": None, "decision": "Ships with stancehouse."}
+        for name in TRAINED
+    ]
+    return starters + (
+        Warehouse(workspace).query(sql).to_dicts() if workspace.root.exists() else []
+    )

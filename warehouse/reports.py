@@ -21,7 +21,9 @@ _KNOWN = """
 """
 
 
-def _earlier(warehouse: Warehouse, claim_ids: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
+def earlier_checks(
+    warehouse: Warehouse, claim_ids: Sequence[str]
+) -> dict[str, list[dict[str, Any]]]:
     matches = warehouse.query(
         "SELECT claim_id, matched_claim_id, similarity FROM matches ORDER BY similarity DESC",
         claim_id=claim_ids,
@@ -42,6 +44,6 @@ def _earlier(warehouse: Warehouse, claim_ids: Sequence[str]) -> dict[str, list[d
 def claim_reports(warehouse: Warehouse, claim_ids: Sequence[str]) -> list[dict[str, Any]]:
     """A report per known claim, in the order asked."""
     rows = warehouse.query(_REPORTS, claim_id=claim_ids).to_dicts()
-    earlier = _earlier(warehouse, claim_ids)
+    earlier = earlier_checks(warehouse, claim_ids)
     reports = {row["claim_id"]: row | {"earlier": earlier[row["claim_id"]]} for row in rows}
     return [reports[claim_id] for claim_id in dict.fromkeys(claim_ids) if claim_id in reports]

@@ -2,9 +2,11 @@
 
 import json
 import re
+import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import cache
+from itertools import count
 from typing import Any
 
 import duckdb
@@ -21,7 +23,8 @@ from stancehouse.workspace import Workspace
 FORMAT = 1
 Batch = Mapping[str, pl.DataFrame]
 _CATALOG_WORDS = re.compile(r"\b(show|describe|pragma\w*|information_schema|duckdb_\w+)\b", re.I)
-_READ_ATTEMPTS = 4
+_READ_ATTEMPTS = 8
+_SPELLED_OUT = 100
 
 
 @cache
@@ -30,10 +33,23 @@ def _schema_commit() -> str:
     return f"{0:016x}-schema-{content_id([str(t.stored_schema) for t in TABLES.values()], *TABLES)}"
 
 
-def _duckdb() -> duckdb.DuckDBPyConnection:
+def new_database() -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
-    connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+    connection.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
     return connection
+
+
+@cache
+def _shared_database() -> duckdb.DuckDBPyConnection:
+    """Holds nothing. A cursor on it costs far less than a new database."""
+    return new_database()
+
+
+def _narrowing(name: str, values: Collection[str]) -> str:
+    """A short list is spelled out, which lets DuckDB skip row groups."""
+    if 0 < len(values) <= _SPELLED_OUT:
+        return f"{name} IN ({', '.join(views.literal(str(value)) for value in values)})"
+    return f"{name} IN (SELECT value FROM only_{name})"
 
 
 class Warehouse:
@@ -95,7 +111,7 @@ class Warehouse:
         queries = views.definitions(self.commits)
         if sql and not _CATALOG_WORDS.search(sql):
             queries = views.needed(queries, sql)
-        connection = _duckdb()
+        connection = new_database()
         try:
             connection.execute(views.script(queries).replace(" TEMP VIEW ", " VIEW "))
         except duckdb.Error as error:
@@ -115,23 +131,29 @@ class Warehouse:
 
         Narrow only by a column that all rows of one key share, such as an id.
         """
-        tests = {name: f"{name} IN (SELECT value FROM only_{name})" for name in only}
+        tests = {name: _narrowing(name, values) for name, values in only.items()}
         needed = views.needed(views.definitions(self.commits, tests), sql)
-        # Unlike views, common table expressions open each file once.
+        # Unlike views, common table expressions need no catalog, so threads can share a database.
         common = ", ".join(f"{name} AS NOT MATERIALIZED ({q})" for name, q in needed.items())
         statement = f"WITH {common} FROM ({sql})" if common else sql
-        for attempt in range(_READ_ATTEMPTS):
-            with _duckdb() as connection:
+        for attempt in count(1):
+            with _shared_database().cursor() as connection:
                 for name, values in only.items():
-                    wanted = pl.DataFrame({"value": list(values)}, schema={"value": pl.String})
-                    connection.register(f"only_{name}", wanted.to_arrow())
+                    if f"only_{name}" in tests[name]:
+                        wanted = pl.DataFrame({"value": list(values)}, schema={"value": pl.String})
+                        connection.register(f"only_{name}", wanted.to_arrow())
                 try:
                     return connection.sql(statement, params=parameters).pl()
-                except (duckdb.IOException, duckdb.InvalidInputException) as error:
+                except (duckdb.IOException, duckdb.InvalidInputException, OSError) as error:
                     # Compaction may have retired a file between the listing and the read.
-                    if attempt == _READ_ATTEMPTS - 1:
+                    if attempt == _READ_ATTEMPTS:
                         raise self._unreadable(error) from None
+            time.sleep(0.02 * 2**attempt if attempt > 1 else 0)
         raise AssertionError
+
+    def append(self, **tables: list[dict[str, Any]]) -> None:
+        """Commits a few rows that a person entered, and that their form has checked."""
+        self.commit({name: TABLES[name].frame(rows) for name, rows in tables.items()})
 
     def unseen(self, name: str, rows: pl.DataFrame) -> pl.DataFrame:
         """The rows of a fact table whose keys are not stored yet."""

@@ -12,6 +12,11 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
+def glob_literal(path: Path) -> str:
+    """DuckDB reads every path as a pattern."""
+    return literal(glob.escape(path.as_posix()))
+
+
 def _files(commits: Path, table: Table) -> str:
     pattern = f"{glob.escape(commits.as_posix())}/*/{table.name}.parquet"
     return f"read_parquet({literal(pattern)}, union_by_name = true, hive_partitioning = false)"

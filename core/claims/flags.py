@@ -36,7 +36,7 @@ _FLAGS = {
 }
 _OPEN_QUESTION = re.compile(r"[?؟]\W*$")
 _ENGLISH_VERB = (
-    r"(?:\w{2,}ed|has|have|had|is|are|was|were|will|won|lost|cut|built|sold|bought|paid|made|gave"
+    r"(?:(?!injured|wounded)\w{2,}ed|has|have|had|is|are|was|were|will|won|lost|cut|built|sold|bought|paid|made|gave"
     r"|took|left|fell|rose|shut|became|began|broke|spent|sent)\b"
 )
 _ARABIC_VERB = (
@@ -49,6 +49,7 @@ _JOINS = re.compile(
     rf"(?=(?:also |then |(?:the |its |it |he |she |they )(?:\w+ ){{0,3}})?"
     rf"{_ENGLISH_VERB})|, (?:and|but|while) |،? (?:كما|بينما|فيما|ثم) |،? و(?={_ARABIC_VERB})"
 )
+FLAGS = ("media", "several_facts", *_FLAGS, "open_question", "other_language")
 EDITOR_FLAGS = {
     "media": "Text can't confirm what a picture or video shows.",
     "opinion": "It reads as an opinion, not a fact.",

@@ -67,9 +67,11 @@ def _tools_claim(claim: dict[str, Any]) -> Iterator[Row]:
 def review_rows(value: Any, page_url: str | None = None) -> Iterator[Row]:
     """Every fact-check in a JSON value, in any of the three shapes."""
     for node in _listed(value):
-        if not isinstance(node, dict):
+        if isinstance(node, list):
+            yield from review_rows(node, page_url)
+        elif not isinstance(node, dict):
             continue
-        if "claimReview" in node:
+        elif "claimReview" in node:
             yield from _tools_claim(node)
         elif "ClaimReview" in _listed(node.get("@type")):
             yield _claim_review(node, page_url)

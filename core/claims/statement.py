@@ -54,7 +54,9 @@ def _as_statement(auxiliary: str, rest: str) -> str:
     places = range(first, len(tokens))
     after_name = (at for at in places if tokens[at].islower() and not tokens[at - 1].islower())
     predicate = (at for at in places if _PREDICATE.fullmatch(tokens[at]))
-    at = next(predicate, None) or next(after_name, first)
+    # After "will" or "can" comes a bare verb, which has no ending to know it by.
+    modal = auxiliary in ("will", "can", "could")
+    at = (not modal and next(predicate, None)) or next(after_name, first)
     return " ".join([*tokens[:at], auxiliary, *tokens[at:]])
 
 

@@ -36,7 +36,7 @@ def _near_duplicates(claims: list[str]) -> np.ndarray:
 
 
 def claim_groups(labels: pl.DataFrame) -> np.ndarray:
-    """A group for each row. Near-duplicate claims, and claims related to one document, share one."""
+    """Each row's group. Near-duplicate claims, and claims related to one document, share one."""
     claims, count = _codes(labels["claim"]), labels["claim"].n_unique()
     related = (labels["stance"] != "unrelated").to_numpy()
     spelled = {
@@ -61,8 +61,9 @@ def assign_folds(labels: pl.DataFrame, groups: np.ndarray, count: int, seed: int
     stances = labels["stance"].to_numpy()
     if len(np.unique(groups)) < count or labels["stance"].unique_counts().max() < count:  # type: ignore[operator]
         raise InputError(
-            f"Too few claims: {count} folds need at least {count} unconnected claims, and these labels"
-            f" have {len(np.unique(groups))}. Claims that share a related document count as one."
+            f"Too few claims: {count} folds need at least {count} unconnected claims,"
+            f" and these labels have {len(np.unique(groups))}."
+            " Claims that share a related document count as one."
         )
     folds = np.empty(len(groups), dtype=np.int64)
     splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)

@@ -27,8 +27,8 @@ def too_few(unseen: pl.DataFrame) -> Decision | None:
         return None
     return Decision(
         False,
-        f"Not promoted: a fair comparison needs {FEWEST_PAIRS} labels on {FEWEST_CLAIMS} claims that"
-        f" the model in use was not trained on, and there are {unseen.height} on {claims}.",
+        f"Not promoted: a fair comparison needs {FEWEST_PAIRS} labels on {FEWEST_CLAIMS} claims"
+        f" that the model in use was not trained on, and there are {unseen.height} on {claims}.",
     )
 
 

@@ -1,5 +1,6 @@
 """Dates as people write them."""
 
+import calendar
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,12 +9,17 @@ from functools import lru_cache
 
 from stancehouse.errors import InputError
 from stancehouse.files.rows import Row
-from stancehouse.text.normalise import tidy
+from stancehouse.text.normalise import normalise, tidy
 
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.] ?(\d\d?)[-/.] ?(\d\d?)|(\d\d)(\d\d))(?!\d)")
 _YEAR_LAST = re.compile(r"(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?!\d)")
 _EXCEL_SERIAL = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3})?")
+_ARABIC_MONTHS = normalise(
+    "يناير|كانون الثاني|جانفي;فبراير|شباط|فيفري;مارس|آذار;أبريل|نيسان|أفريل;مايو|أيار|ماي"
+    ";يونيو|حزيران|جوان;يوليو|تموز|جويلية|يوليوز;أغسطس|آب|أوت|غشت;سبتمبر|أيلول|شتنبر"
+    ";أكتوبر|تشرين الأول;نوفمبر|تشرين الثاني|نونبر;ديسمبر|كانون الأول|دجنبر"
+).split(";")
 # Earlier years are most likely Hijri, or a program's stand-in for "no date".
 _FIRST_YEAR = 1700
 
@@ -23,6 +29,10 @@ def _in_words(text: str) -> date | None:
     import dateparser
 
     settings = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
+    # Desks write a month as تموز, as يوليو, or as both with a slash between.
+    text = re.sub(r"(?<=[ء-ي]) ?/ ?(?:(?:كانون|تشرين) )?[ء-ي]+", "", normalise(text))
+    for number, names in enumerate(_ARABIC_MONTHS, 1):
+        text = re.sub(rf"\b(?:{names})\b", calendar.month_name[number], text)
     parsed = dateparser.parse(text, languages=["en", "ar"], settings=settings)
     return parsed.date() if parsed else None
 

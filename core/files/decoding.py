@@ -2,13 +2,25 @@
 
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from stancehouse import limits
 from stancehouse.errors import InputError
 
 # What Arabic and English desks' programs save.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1256"]
+_ENCODINGS = [
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1252",
+    "cp1256",
+]
+# Damaged UTF-8 fits a Windows encoding too, but only as gibberish, which scores under this.
+_LEAST_CONFIDENCE = 0.0003
 
 
 def read_bytes(path: Path) -> bytes:
@@ -20,13 +32,11 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"Can't read {path}: {error.strerror}.") from None
 
 
-def decode(content: bytes, name: str, declared: str | None = None) -> str:
-    """`declared` is an encoding that a server named. UTF-8 is still allowed, as servers err."""
-    candidates = ["utf_8", declared] if declared else _ENCODINGS
-    match = charset_normalizer.from_bytes(content, cp_isolation=candidates, threshold=1).best()
-    if match is None or "\0" in str(match):
+def decode(content: bytes, name: str) -> str:
+    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)
+    if not found["encoding"] or found["confidence"] < _LEAST_CONFIDENCE:
         raise InputError(f"{name} is not text in a known encoding. Save it as UTF-8.")
-    return str(match)
+    return content.decode(found["encoding"], "replace")
 
 
 def read_text(path: Path) -> str:

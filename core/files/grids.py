@@ -88,7 +88,7 @@ def spreadsheet_rows(content: bytes, name: str, columns: Columns) -> list[Row]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [
-            book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+            book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
             for sheet in book.sheet_names
         ]
     except CalamineError as error:

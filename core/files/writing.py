@@ -1,8 +1,15 @@
-"""Frames as text that a spreadsheet will not run."""
+"""Writes frames out, so that a spreadsheet will run none of their text."""
 
 import json
+from pathlib import Path
+from typing import cast
 
 import polars as pl
+
+from stancehouse.errors import InputError
+
+_EXCEL_ROWS = 1_048_575
+_EXCEL_CHARACTERS = 32_767
 
 
 def _text(column: pl.Series) -> pl.Series:
@@ -22,3 +29,39 @@ def csv_text(frame: pl.DataFrame) -> str:
     """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
     guarded = pl.col(pl.String).str.replace(r"^(\s*[=+@-]|[\t\r])", "'$1")
     return flattened(frame).with_columns(guarded).write_csv()
+
+
+def _excel(frame: pl.DataFrame, path: Path) -> None:
+    import xlsxwriter
+
+    flat = flattened(frame)
+    longest = max(
+        (column.str.len_chars().max() or 0 for column in flat if column.dtype == pl.String),
+        default=0,
+    )
+    if flat.height > _EXCEL_ROWS or cast(int, longest) > _EXCEL_CHARACTERS:
+        raise InputError(
+            f"Excel holds {_EXCEL_ROWS:,} rows, and {_EXCEL_CHARACTERS:,} characters in a cell, and"
+            " this has more. Export it as .jsonl or .parquet."
+        )
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
+    with xlsxwriter.Workbook(path, options) as book:
+        sheet = book.add_worksheet()
+        # Without this, a text such as {=1+1} would still become a formula.
+        sheet.add_write_handler(str, lambda own, *cell: own.write_string(*cell))
+        flat.write_excel(book, sheet)
+
+
+def write_table(frame: pl.DataFrame, path: Path) -> None:
+    """The suffix chooses the format. CSV has the byte-order mark by which Excel knows UTF-8."""
+    match path.suffix.lower():
+        case ".csv":
+            path.write_text(csv_text(frame), encoding="utf-8-sig", newline="")
+        case ".xlsx":
+            _excel(frame, path)
+        case ".jsonl":
+            frame.write_ndjson(path)
+        case ".parquet":
+            frame.write_parquet(path)
+        case _:
+            raise InputError(f"{path.name} must end in .csv, .xlsx, .jsonl or .parquet.")

@@ -12,6 +12,7 @@ from stancehouse.settings import Settings
 from stancehouse.state import State
 from stancehouse.web.extraction import Article
 from stancehouse.web.http import Reply
+from stancehouse.workspace import Workspace
 
 # Engines read these as operators: quotes, site:, a leading minus, and SearXNG's !, : and <.
 _OPERATORS = re.compile(r"""(?<!\S)[!:<+~-]+|["“”«»*|]|:(?!\d)""")
@@ -172,3 +173,11 @@ def engine_names(settings: Settings, chosen: list[str] | None = None) -> list[st
         raise InputError(f"There is no engine {unknown.pop()!r}. Choose from {', '.join(known)}.")
     enabled = {"archive": True} | {str(name): own.enabled for name, own in settings.engines.items()}
     return [name for name in known if (name in chosen if chosen else enabled.get(name))]
+
+
+def web_engines(
+    workspace: Workspace, chosen: list[str] | None = None, fresh: bool = False
+) -> list[WebEngine]:
+    settings, state = workspace.settings, State(workspace.state_file)
+    names = [name for name in engine_names(settings, chosen) if name in WEB_ENGINES]
+    return [WEB_ENGINES[name](settings, state, fresh) for name in names]

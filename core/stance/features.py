@@ -18,7 +18,7 @@ _NUMBER = r"\d+(?:[.,]\d+)*"
 
 
 def term_weights(readings: Iterable[Reading]) -> dict[str, np.ndarray]:
-    """Each hashed term's IDF over the sentences read, in steps of a quarter so that it packs well."""
+    """Each hashed term's IDF over the sentences read, in quarters, so that it fits in a byte."""
     counts = {kind: np.zeros(BUCKETS) for kind in KINDS}
     sentences = 0
     for reading in readings:

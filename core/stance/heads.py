@@ -41,7 +41,8 @@ def _fit_trees(dense: np.ndarray, target: np.ndarray, weight: np.ndarray) -> Arr
         l2_regularization=3,
         early_stopping=False,
         random_state=0,
-    ).fit(dense, target, weight)
+        # Weights make the binning many times slower, so equal ones are left out.
+    ).fit(dense, target, weight if np.ptp(weight) else None)
     # scikit-learn has no public way to the nodes. A test compares our walk with its own.
     trees = [tree.nodes for (tree,) in model._predictors]
     roots = np.cumsum([0, *map(len, trees[:-1])])

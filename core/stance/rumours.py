@@ -24,7 +24,8 @@ _ARABIC_REFERENT = (
 # reports that the port is for sale"), which says nothing of the sentence before it.
 _POINTS_BACK = normalise(
     rf"\b{_REFERENT}\b|\b(?:this|that|it|these|they)(?:'s| is| are| was| were| never| did not)\b"
-    rf"|\b(?:denied|denies|dismissed) (?:this|it|that[.,])|{_ARABIC_REFERENT}|\b[ول]?(?:ذلك|هذا غير)\b"
+    rf"|\b(?:denied|denies|dismissed) (?:this|it|that[.,])|{_ARABIC_REFERENT}"
+    r"|\b[ول]?(?:ذلك|هذا غير)\b"
     "|صحته|صحتها|نفته|نفاه|تداوله"
 )
 _OWN_OBJECT = normalise(

@@ -8,25 +8,35 @@ _MARKS = re.compile(
     "[\u0610-\u061a\u061c\u0640\u064b-\u065f\u0670\u06d6-\u06ed"
     "\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
 )
-_DIGITS = str.maketrans("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹٫٬٪", "01234567890123456789.,%")
-_LETTERS = str.maketrans("أإآٱىةیک’‘“”«»–—،؟؛", 'اااايهيك\'\'""""--,?;')
+_DIGITS = dict(zip("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹٫٬٪", "01234567890123456789.,%", strict=True))
+_LETTERS = dict(zip("أإآٱىةیک’‘“”«»–—،؟؛", 'اااايهيك\'\'""""--,?;', strict=True))
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 WORD_PATTERN = r"[^\W_]+"
 _WORD = re.compile(WORD_PATTERN)
 
 
+def _replaced(text: str, table: dict[str, str]) -> str:
+    # On Arabic text, this is several times faster than str.translate.
+    for old, new in table.items():
+        if old in text:
+            text = text.replace(old, new)
+    return text
+
+
 def tidy(text: str) -> str:
     """Text as the encoders read it: letters and case kept, marks gone, digits Western."""
     if not text.isascii():
-        bare = _MARKS.sub("", unicodedata.normalize("NFKC", text))
-        text = unicodedata.normalize("NFKC", bare).translate(_DIGITS)
+        text, marks = _MARKS.subn("", unicodedata.normalize("NFKC", text))
+        text = _replaced(unicodedata.normalize("NFKC", text) if marks else text, _DIGITS)
     return " ".join(text.split())
 
 
 def normalise(text: str) -> str:
     """Text for matching. Its length changes, so never take offsets from it."""
-    folded = tidy(text).casefold()
-    return folded if folded.isascii() else tidy(folded).translate(_LETTERS)
+    folded = (text := tidy(text)).casefold()
+    if folded.isascii():
+        return folded
+    return _replaced(folded if folded == text else tidy(folded), _LETTERS)
 
 
 def words(text: str) -> list[str]:

@@ -92,7 +92,7 @@ def fit_rule(labels: pl.DataFrame, out_of_fold: Callable[[], pl.DataFrame]) -> V
         return VerdictRule()
     features = np.array([(*side_features(c.agree), *side_features(c.disagree)) for c in heard])
     signed = features * [1, 1, -1, -1] * np.array([1 if c.truth else -1 for c in heard])[:, None]
-    # No bias, so no evidence means even odds; no negative weight, so agreement never counts against.
+    # No bias, so no evidence means even odds; no negative weight, so agreement never hurts.
     fitted = minimize(
         lambda w: np.logaddexp(0, -signed @ w).sum() + 0.5 * ((w - 1) ** 2).sum(),
         np.ones(4),

@@ -3,7 +3,6 @@
 import io
 import re
 from datetime import date
-from email.message import Message
 from typing import NamedTuple
 
 from stancehouse.errors import InputError
@@ -54,17 +53,15 @@ def html_article(markup: str) -> Article:
     # The extensive search would take any year on the page, such as a copyright's, for its date.
     dates = {"extensive_search": False, "original_date": True, "max_date": "9999-12-31"}
     found = trafilatura.bare_extraction(
-        markup, with_metadata=True, include_comments=False, date_extraction_params=dates
+        markup,
+        with_metadata=True,
+        prune_xpath=["//nav"],
+        include_comments=False,
+        date_extraction_params=dates,
     )
     if not isinstance(found, trafilatura.settings.Document) or not found.text:
         raise InputError("it has no article text")
     return Article(found.text, found.title, parse_date(found.date), found.url)
-
-
-def _decoded(content: bytes, content_type: str) -> str:
-    header = Message()
-    header["Content-Type"] = content_type
-    return decode(content, "it", header.get_content_charset())
 
 
 def extract(content: bytes, content_type: str) -> Article:
@@ -73,10 +70,10 @@ def extract(content: bytes, content_type: str) -> Article:
     if content.startswith(b"%PDF-"):
         return pdf_article(content)
     if kind == "text/plain":
-        return Article(_decoded(content, content_type))
+        return Article(decode(content, "it"))
     if kind not in ("", "text/html", "application/xhtml+xml"):
         raise InputError(f"it is {kind[:40]}, not an article")
-    return html_article(_decoded(content, content_type))
+    return html_article(decode(content, "it"))
 
 
 def is_wall(article: Article) -> bool:

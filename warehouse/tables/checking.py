@@ -121,7 +121,12 @@ VERDICT_TABLE = Table(
     ("claim_id",),
     (
         CLAIM_ID,
-        Column("verdict", "Null if the claim needs an editor.", optional=True, allowed=VERDICTS),
+        Column(
+            "verdict",
+            "Null if it needs an editor, or its evidence was purged.",
+            optional=True,
+            allowed=VERDICTS,
+        ),
         share("confidence", "How firmly the evidence gives this verdict.", optional=True),
         Column("partial", "Whether an engine or page failed to answer.", pl.Boolean),
         Column("reason", "The verdict in a sentence."),

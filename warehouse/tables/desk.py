@@ -57,21 +57,60 @@ ATTACHMENTS = Table(
     history="attachment_history",
 )
 
-DESK_LABELS = Table(
-    "desk_labels",
-    "The stance that people settled on for a pair. It replaces the model's in the next verdict.",
+_LABELLED = (PAIR_ID, CLAIM_ID, DOCUMENT_ID)
+_RATIONALE = Column("rationale", "Offsets in `documents.text`.", SPANS)
+
+ANNOTATIONS = Table(
+    "annotations",
+    "Each annotator's latest vote on a pair.",
+    "event",
+    ("pair_id", "annotator"),
+    (
+        *_LABELLED,
+        Column("annotator", "Who voted."),
+        Column("stance", "Their vote.", allowed=STANCES),
+        _RATIONALE,
+    ),
+    history="annotation_history",
+)
+
+RULINGS = Table(
+    "rulings",
+    "An editor's word on a pair: a correction, an adjudication or a gold pair. It outranks votes.",
     "event",
     ("pair_id",),
     (
-        PAIR_ID,
-        CLAIM_ID,
-        DOCUMENT_ID,
-        Column("stance", "Null if it is no longer settled.", optional=True, allowed=STANCES),
-        Column("rationale", "Offsets in `documents.text`.", SPANS),
-        Column("method", "How it was settled."),
+        *_LABELLED,
+        Column("stance", "Null once withdrawn.", optional=True, allowed=STANCES),
+        _RATIONALE,
+        Column("gold", "Whether it is hidden in the queue, to score annotators.", pl.Boolean),
+        Column("editor", "Who ruled."),
+    ),
+    history="ruling_history",
+)
+
+DESK_LABELS = Table(
+    "desk_labels",
+    "Where the votes and rulings on a pair stand. Its stance replaces the model's in verdicts.",
+    "event",
+    ("pair_id",),
+    (
+        *_LABELLED,
+        Column("stance", "Null while it is open or disputed.", optional=True, allowed=STANCES),
+        _RATIONALE,
+        Column("state", "How it stands.", allowed=("open", "disputed", "voted", "ruled")),
+        Column("random_sample", "Whether it is in the queue's random share.", pl.Boolean),
     ),
     history="desk_label_history",
 )
 
-TABLES = (RATINGS, TRIAGE, ATTACHMENTS, DESK_LABELS)
+PURGES = Table(
+    "purges",
+    "What was purged, so that no feed or search brings it back.",
+    "fact",
+    ("purged_id",),
+    (Column("purged_id", "A claim's or document's id, or a hash of a page's address."),),
+)
+
+TABLES = (RATINGS, TRIAGE, ATTACHMENTS, ANNOTATIONS, RULINGS, DESK_LABELS, PURGES)
 VIEWS: tuple[View, ...] = ()

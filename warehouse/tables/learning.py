@@ -87,11 +87,10 @@ PREDICTIONS = Table(
     "predictions",
     "Out-of-fold predictions.",
     "fact",
-    ("evaluation_id", "position"),
+    ("evaluation_id", "label_id"),
     (
         Column("evaluation_id", "The evaluation."),
-        count("position", "The row, as in `labels`."),
-        Column("corpus", "The row's corpus."),
+        Column("label_id", "The row, in `labels`."),
         count("fold", "The fold that held it out."),
         Column("label", "The gold stance.", allowed=STANCES),
         Column("stance", "The predicted stance.", allowed=STANCES),
@@ -132,14 +131,17 @@ PROMOTIONS = Table(
 
 LABELS = View(
     "labels",
-    "Every stance label made by people: the corpora's, and the desk's under the corpus `desk`.",
+    "Every stance label made by people: the corpora's, and the desk's under the corpus `desk`,"
+    " where `label_id` is the `pair_id`."
+    " `random_sample` is false for pairs that were queued because the model was unsure of them.",
     """
-    SELECT c.corpus, p.position, p.claim_key, p.claim, t.text AS document, p.url, p.stance,
-           p.rationale, p.truth, p.split, NULL::VARCHAR AS pair_id
+    SELECT c.corpus, corpus_version || '-' || lpad(p.position::VARCHAR, 9, '0') AS label_id,
+           p.claim_key, p.claim, t.text AS document, p.url, p.stance,
+           p.rationale, p.truth, p.split, true AS random_sample
     FROM corpora c JOIN corpus_pairs p USING (corpus_version) JOIN corpus_texts t USING (text_id)
     UNION ALL
-    SELECT 'desk', row_number() OVER (ORDER BY l.pair_id) - 1, l.claim_id, c.text, d.text, d.url,
-           l.stance, l.rationale, t.truth, NULL, l.pair_id
+    SELECT 'desk', l.pair_id, l.claim_id, c.text, d.text, d.url,
+           l.stance, l.rationale, t.truth, NULL, l.random_sample
     FROM desk_labels l JOIN claims c USING (claim_id) JOIN documents d USING (document_id)
     LEFT JOIN truths t USING (claim_id)
     WHERE l.stance IS NOT NULL

@@ -1,0 +1,52 @@
+"""MAP@5 of claim matching on CheckThat! 2020 task 2. `tune` sweeps its weight on train."""
+
+import csv
+import sys
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+from data import data_folder
+
+from stancehouse.claims.matching import ClaimIndex
+from stancehouse.encoders import shared
+from stancehouse.settings import EncoderSettings
+
+
+def table(name: str) -> list[list[str]]:
+    with (data_folder("claim-matching") / name).open(encoding="utf-8", newline="") as file:
+        return list(csv.reader(file, delimiter="\t"))
+
+
+def mean_average_precision(rankings: Iterable[Iterable[int]], answers: list[set[int]]) -> float:
+    precisions = []
+    for ranking, relevant in zip(rankings, answers, strict=True):
+        ranks = [rank for rank, found in enumerate(ranking, 1) if found in relevant]
+        precisions.append(sum(hit / rank for hit, rank in enumerate(ranks, 1)) / len(relevant))
+    return float(np.mean(precisions))
+
+
+def main(split: str) -> None:
+    known = table("verified_claims.docs.tsv")[1:]
+    places = {row[0]: at for at, row in enumerate(known)}
+    relevant = defaultdict(set)
+    for tweet, _, claim, _ in table(f"{split}/tweet-vclaim-pairs.qrels"):
+        relevant[tweet].add(places[claim])
+    tweets = dict(table(f"{split}/tweets.queries.tsv"))
+    queries, answers = [tweets[tweet] for tweet in relevant], list(relevant.values())
+    index = ClaimIndex(
+        [f"{claim} {title}" for _, claim, title in known], shared.embedder(EncoderSettings())
+    )
+    if split == "train":
+        wording, meaning = index.signals(queries)
+        for weight in np.arange(0, 1.01, 0.1):
+            best = np.argsort(-(weight * meaning + (1 - weight) * wording))[:, :5]
+            print(f"meaning {weight:.1f}: {mean_average_precision(best, answers):.3f}")
+    rankings = [[at for at, _ in found] for found in index.nearest(queries, 5)]
+    print(
+        f"{split}: MAP@5 {mean_average_precision(rankings, answers):.3f} on {len(queries)} tweets"
+    )
+
+
+if __name__ == "__main__":
+    main("train" if sys.argv[1:] == ["tune"] else "dev")

@@ -1,0 +1,96 @@
+"""Runs `archive add` and `check` on Baly et al.'s corpus, given as a user would give it.
+
+    python benchmarks/end_to_end.py [MODEL] [FOLDER]
+
+The default model is `zero-shot`, because the starter weights were trained on this corpus. The
+known truth is kept from the product, and compared afterwards. Give a folder to make it resumable.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import polars as pl
+import psutil
+from data import data_folder
+
+import stancehouse
+from stancehouse.claims.statement import claim_id, statement
+from stancehouse.corpora.formats import read_corpus
+from stancehouse.names import SIDES
+
+COUNTED = ("claims", "documents", "pairs", "stances", "verdict_history")
+
+
+def run(workspace: Path, *arguments: object) -> None:
+    """Runs a command, and reports its time and the peak memory of all its processes."""
+    command = [sys.executable, "-m", "stancehouse.cli", *map(str, arguments), "-w", str(workspace)]
+    start, peak = time.monotonic(), 0
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        try:
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+        except psutil.Error:
+            continue
+        time.sleep(0.25)
+    if process.returncode:
+        sys.exit(f"{arguments[0]} failed")
+    print(f"{arguments[0]}: {time.monotonic() - start:.0f} s, peak {peak / 1e9:.2f} GB", flush=True)
+
+
+def counts(workspace: Path) -> dict[str, int]:
+    connection = stancehouse.connect(workspace)
+    return {name: connection.sql(f"SELECT count(*) FROM {name}").pl().item() for name in COUNTED}
+
+
+def report(workspace: Path, corpus: pl.DataFrame) -> None:
+    connection = stancehouse.connect(workspace)
+    ids = {claim: claim_id(statement(claim)) for claim in corpus["claim"].unique()}
+    corpus = corpus.with_columns(
+        claim_id=pl.col("claim").replace(ids), text=pl.col("document").str.strip_chars()
+    )
+    pairs = connection.sql(
+        "SELECT claim_id, text, kept, drop_reason, trigram_containment FROM pairs"
+        " JOIN documents USING (document_id)"
+    ).pl()
+    gold = corpus.filter(pl.col("stance").is_in(SIDES))
+    found = gold.join(pairs, on=["claim_id", "text"])
+    print(f"retrieved: {found.height} of {gold.height}, {found.height / gold.height:.1%}")
+    print(f"kept: {found['kept'].sum()} of {found.height}, {found['kept'].mean():.1%}")
+    print(f"the paper's filter would keep {(found['trigram_containment'] > 0).mean():.1%} of them")
+    print(f"of all {pairs.height} pairs:", json.dumps(pairs["drop_reason"].value_counts().rows()))
+    outcomes = connection.sql(
+        "SELECT claim_id, coalesce(verdict, status) AS outcome FROM claim_statuses"
+    )
+    joined = corpus.select("claim_id", "truth").unique().join(outcomes.pl(), on="claim_id")
+    print(joined.pivot("truth", index="outcome", values="claim_id", aggregate_function="len"))
+
+
+def main(model: str = "zero-shot", kept_folder: str | None = None) -> None:
+    corpus = read_corpus(data_folder("baly"), "baly")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(kept_folder or scratch)
+        folder.mkdir(exist_ok=True)
+        workspace, claims, articles = (
+            folder / "workspace",
+            folder / "claims.csv",
+            folder / "articles.jsonl",
+        )
+        corpus.unique("claim_key", maintain_order=True).select("claim").write_csv(claims)
+        corpus.unique("document", maintain_order=True).select("url", text="document").write_ndjson(
+            articles
+        )
+        run(workspace, "archive", "add", articles)
+        run(workspace, "check", "--file", claims, "--model", model, "--json")
+        report(workspace, corpus)
+        before = counts(workspace)
+        run(workspace, "check", "--file", claims, "--model", model, "--json")
+        print("rows:", before, "unchanged by a second run:", counts(workspace) == before)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

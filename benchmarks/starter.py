@@ -1,0 +1,101 @@
+"""Rebuilds the starter weights in core/stance/. docs/model-card.md describes the mix."""
+
+import csv
+import random
+import sys
+
+import polars as pl
+from data import data_folder
+from edits import edited
+
+from stancehouse.claims.matching import ClaimIndex
+from stancehouse.corpora.corpus import make_corpus
+from stancehouse.corpora.formats import read_corpus
+from stancehouse.encoders import shared
+from stancehouse.settings import EncoderSettings
+from stancehouse.similarity.reading import read
+from stancehouse.stance.fitting import RELATED, fit
+from stancehouse.stance.trained import TRAINED, starter_path
+
+ENCODERS = EncoderSettings()
+# Above this, a neighbour may really be on the same matter, and is no safe negative.
+TOO_CLOSE = 0.55
+
+
+def near_misses(corpus: pl.DataFrame, count: int) -> pl.DataFrame:
+    """Each claim with the closest document that is not its own, as `unrelated`."""
+    documents = corpus["document"].unique(maintain_order=True).to_list()
+    own = set(corpus.select("claim", "document").rows())
+    claims = corpus["claim"].unique(maintain_order=True).sample(count, seed=0).to_list()
+    nearest = ClaimIndex(documents, shared.embedder(ENCODERS)).nearest(claims, 10)
+    rows = []
+    for claim, found in zip(claims, nearest, strict=True):
+        safe = [documents[at] for at, score in found if score < TOO_CLOSE]
+        others = [document for document in safe if (claim, document) not in own]
+        rows += [{"claim": claim, "document": text, "stance": "unrelated"} for text in others[:1]]
+    return make_corpus(rows)
+
+
+def tweets() -> pl.DataFrame:
+    """Fact-checked claims with the tweets that they match, from the training split."""
+    folder = data_folder("claim-matching")
+
+    def table(name: str) -> list[list[str]]:
+        with (folder / name).open(encoding="utf-8", newline="") as file:
+            return list(csv.reader(file, delimiter="\t"))
+
+    claims = {row[0]: row[1] for row in table("verified_claims.docs.tsv")}
+    posts = dict(table("train/tweets.queries.tsv"))
+    matched = table("train/tweet-vclaim-pairs.qrels")
+    return make_corpus(
+        [{"claim": claims[c], "document": posts[t], "stance": RELATED} for t, _, c, _ in matched]
+    )
+
+
+def minimal_edits(corpus: pl.DataFrame, count: int) -> pl.DataFrame:
+    agreeing = corpus.filter(stance="agree").sample(fraction=1, shuffle=True, seed=0)
+    agreeing = agreeing.group_by("claim", maintain_order=True).head(2)
+    best = read(agreeing, None).sentences.filter(pl.col("rank") == 0, pl.col("relevance") > 0.4)
+    rng = random.Random(0)
+    rows = [
+        {"claim": claim, "document": agreeing["document"][pair], "stance": "disagree"}
+        for pair, sentence in best.select("pair", "text").rows()
+        for claim in edited(agreeing["claim"][pair], sentence, rng)
+    ]
+    return make_corpus(rows[:count])
+
+
+def mix(name: str) -> pl.DataFrame:
+    baly = read_corpus(data_folder("baly"), "baly")
+    fnc = read_corpus(data_folder("fnc1"), "fnc1").filter(split="train")
+    ans = read_corpus(data_folder("ans") / "train.csv", "ans")
+    covid, posts = read_corpus(data_folder("check-covid"), "check-covid"), tweets()
+    parts = {
+        "Baly": (baly, 1.0),
+        "FNC-1 agree and disagree": (
+            fnc.filter(pl.col("stance").is_in(["agree", "disagree"])),
+            0.3,
+        ),
+        "FNC-1 discuss": (fnc.filter(stance="discuss"), 0.15),
+        "FNC-1 unrelated": (fnc.filter(stance="unrelated").sample(6_000, seed=0), 0.3),
+        "ANS": (ans, 0.7),
+        "Check-COVID": (covid, 1.0),
+        "tweets": (posts, 0.5),
+        "ANS near misses": (near_misses(ans, 800), 1.0),
+        "Check-COVID near misses": (near_misses(covid, 500), 1.0),
+        "tweet near misses": (near_misses(posts, 500), 1.0),
+    }
+    if name == "accurate":
+        # `fast` can't see such a change, so to it these would be noise.
+        parts["FNC-1 edits"] = (minimal_edits(fnc, 600), 1.5)
+        parts["Baly edits"] = (minimal_edits(baly, 350), 1.0)
+    for part, (rows, weight) in parts.items():
+        print(f"{name}: {part}, {rows.height:,} pairs at weight {weight}", flush=True)
+    return pl.concat(rows.with_columns(weight=pl.lit(weight)) for rows, weight in parts.values())
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or TRAINED:
+        model = fit(name, mix(name), ENCODERS)
+        starter_path(name).write_bytes(model.content)
+        print(f"{model.weights_version}: {len(model.content) / 2**20:.1f} MB, {model.verdict_rule}")

@@ -1,0 +1,32 @@
+"""Scores the shipped weights, untouched, on labels that they were not trained on."""
+
+import polars as pl
+from data import data_folder
+
+from stancehouse.corpora.formats import read_corpus
+from stancehouse.evaluation import metrics
+from stancehouse.names import SIDES
+from stancehouse.settings import EncoderSettings
+from stancehouse.stance.trained import TRAINED, Trained, starter_path
+from stancehouse.stance.zero_shot import ZeroShot
+
+
+def main() -> None:
+    dev = read_corpus(data_folder("ans") / "dev.csv", "ans").filter(pl.col("stance").is_in(SIDES))
+    train = read_corpus(data_folder("ans") / "train.csv", "ans")
+    tests = {
+        "ANS dev, agree and disagree": dev,
+        "the same, less headlines that train has": dev.join(train, on="document", how="anti"),
+        "FNC-1 test": read_corpus(data_folder("fnc1"), "fnc1").filter(split="test"),
+    }
+    models = {name: Trained.load(starter_path(name), EncoderSettings()) for name in TRAINED}
+    for name, model in {**models, "zero-shot": ZeroShot(EncoderSettings())}.items():
+        for title, labels in tests.items():
+            predicted = metrics.stance_codes(model.judge(labels)["stance"])
+            matrix = metrics.confusion(metrics.stance_codes(labels["stance"]), predicted)
+            scores = f"{metrics.weighted_accuracy(matrix):.1f} / {metrics.macro_f1(matrix):.1f}"
+            print(f"{name}, {title} ({labels.height:,}): weighted / macro-F1 {scores}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

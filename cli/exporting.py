@@ -1,0 +1,106 @@
+"""`export`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from stancehouse.cli.common import WorkspaceOption, find_workspace, note
+from stancehouse.errors import InputError
+
+if TYPE_CHECKING:
+    from stancehouse.warehouse.store import Warehouse
+
+app = typer.Typer(help="Write tables, corpora, reports and tasks to files.", no_args_is_help=True)
+
+
+def _opened(workspace: Path | None, out: Path) -> "Warehouse":
+    from stancehouse.warehouse.store import Warehouse
+
+    if out.is_file() or (out.is_dir() and any(out.iterdir())):
+        raise InputError(f"{out} exists already. Name a new file or folder.")
+    return Warehouse.existing(find_workspace(workspace))
+
+
+def _write_json(value: object, out: Path) -> None:
+    # With < escaped, the file is safe to paste into a page's <script>.
+    text = json.dumps(value, ensure_ascii=False, indent=1).replace("<", "\\u003c")
+    out.write_text(text, encoding="utf-8")
+
+
+@app.command()
+def table(name: str, out: Path, workspace: WorkspaceOption = None) -> None:
+    """A table or view, as .csv, .xlsx, .jsonl or .parquet."""
+    from stancehouse.files.writing import write_table
+    from stancehouse.warehouse.views import definitions
+
+    warehouse = _opened(workspace, out)
+    if name not in definitions(warehouse.commits):
+        raise InputError(f"There is no table {name!r}. `stancehouse sql 'SHOW TABLES'` lists them.")
+    write_table(rows := warehouse.query(f"FROM {name}"), out)
+    print(f"Wrote {rows.height:,} rows to {out}.")
+
+
+@app.command()
+def corpus(
+    name: Annotated[str, typer.Argument(help="A corpus, or `desk` for the desk's own labels.")],
+    out: Path,
+    format_name: Annotated[str, typer.Option("--format", help="baly or fnc1.")] = "baly",
+    workspace: WorkspaceOption = None,
+) -> None:
+    """A labelled corpus, as a folder in a published format."""
+    from stancehouse.corpora.writers import WRITERS
+    from stancehouse.warehouse.labels import read_labels
+
+    if format_name not in WRITERS:
+        raise InputError(f"There is no format {format_name!r}. Choose {' or '.join(WRITERS)}.")
+    WRITERS[format_name](labels := read_labels(_opened(workspace, out), [name]), out)
+    print(f"Wrote {labels.height:,} pairs to {out}.")
+
+
+@app.command()
+def report(
+    claim_id: str,
+    out: Path,
+    arabic: Annotated[bool, typer.Option("--arabic", help="With Arabic headings.")] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """One claim, as a self-contained HTML page."""
+    from stancehouse.dashboards.dossier import report_html
+
+    page = report_html(_opened(workspace, out), claim_id, "ar" if arabic else "en")
+    out.write_text(page, encoding="utf-8")
+    print(f"Wrote {out}.")
+
+
+@app.command()
+def claimreview(out: Path, workspace: WorkspaceOption = None) -> None:
+    """ClaimReview JSON-LD for the claims that an editor has rated."""
+    from stancehouse.claims.claim_review import claim_review
+
+    warehouse = _opened(workspace, out)
+    desk = warehouse.workspace.settings.desk
+    rated = warehouse.query("FROM claims JOIN ratings USING (claim_id) WHERE rating IS NOT NULL")
+    _write_json([claim_review(row, desk) for row in rated.sort("row_id").to_dicts()], out)
+    if not desk.review_url:
+        note("Search engines want each review's address: set review_url under [desk].")
+    print(f"Wrote {rated.height:,} reviews to {out}.")
+
+
+@app.command("label-studio")
+def label_studio(
+    out: Path, limit: Annotated[int, typer.Option(min=1)] = 1_000, workspace: WorkspaceOption = None
+) -> None:
+    """The head of the annotation queue, as Label Studio tasks."""
+    import polars as pl
+
+    from stancehouse.annotation.label_studio import task
+    from stancehouse.warehouse.annotation_queue import waiting_pairs, with_texts
+
+    warehouse = _opened(workspace, out)
+    drawn = round(limit * warehouse.workspace.settings.annotation.random_share)
+    parts = [waiting_pairs(warehouse, "", True, drawn), waiting_pairs(warehouse, "", False, limit)]
+    pairs = pl.concat(parts).unique("pair_id", maintain_order=True).head(limit)
+    _write_json([task(pair) for pair in with_texts(warehouse, pairs).to_dicts()], out)
+    print(f"Wrote {pairs.height:,} tasks to {out}.")

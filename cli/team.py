@@ -1,0 +1,95 @@
+"""`users` and `annotations import`."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from stancehouse.cli.common import JsonOption, WorkspaceOption, find_workspace, note, print_rows
+from stancehouse.errors import InputError
+
+users_app = typer.Typer(help="Who may sign in to the dashboard.", no_args_is_help=True)
+annotations_app = typer.Typer(help="Votes made elsewhere.", no_args_is_help=True)
+
+
+class Role(StrEnum):
+    EDITOR = "editor"
+    ANNOTATOR = "annotator"
+
+
+@users_app.command()
+def add(name: str, role: Role = Role.EDITOR, workspace: WorkspaceOption = None) -> None:
+    """Add a person, or give one a new password. It is asked for, or read from standard input."""
+    from stancehouse.dashboards.accounts import Accounts
+
+    if sys.stdin.isatty():
+        password = typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
+    else:
+        password = sys.stdin.readline().rstrip("\r\n")
+    Accounts(find_workspace(workspace)).add(name, password, role)
+    print(f"{name} can sign in as an {role}.")
+
+
+@users_app.command()
+def remove(name: str, workspace: WorkspaceOption = None) -> None:
+    """End a person's access. Their votes and ratings stay."""
+    from stancehouse.dashboards.accounts import Accounts
+
+    Accounts(find_workspace(workspace)).remove(name)
+    print(f"{name} can no longer sign in.")
+
+
+@users_app.command("list")
+def list_users(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
+    """List the people who can sign in."""
+    from stancehouse.dashboards.accounts import Accounts
+
+    people = Accounts(find_workspace(workspace)).people()
+    print_rows(
+        [{"name": name, "role": one["role"]} for name, one in people.items()],
+        as_json,
+        "Nobody yet.",
+    )
+
+
+@annotations_app.command("import")
+def import_annotations(
+    file: Annotated[Path, typer.Argument(help="Label Studio's JSON export.")],
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Take in Label Studio's annotations of tasks from `export label-studio`, as votes."""
+    from stancehouse.annotation import label_studio
+    from stancehouse.files.rows import Row, reported_lines, sift
+    from stancehouse.warehouse import labelling
+    from stancehouse.warehouse.annotation_queue import with_texts
+    from stancehouse.warehouse.store import Warehouse
+
+    warehouse, rows = (
+        Warehouse.existing(find_workspace(workspace)),
+        label_studio.annotation_rows(file),
+    )
+    ids = {row.values["pair_id"] for row in rows}
+    stored = warehouse.query(
+        "SELECT DISTINCT pair_id, claim_id, document_id FROM pairs", pair_id=ids
+    )
+    pairs = with_texts(warehouse, stored).rows_by_key("pair_id", named=True, unique=True)
+
+    def convert(row: Row) -> dict[str, Any]:
+        if (pair := pairs.get(row.values["pair_id"])) is None:
+            raise InputError("its pair_id is not in this workspace")
+        vote = label_studio.vote(row, pair["text"])
+        label = labelling.label_row(pair["claim_id"], pair["document_id"], vote.stance, vote.spans)
+        return label | {"annotator": vote.annotator}
+
+    votes, rejections = sift(rows, file.name, convert)
+    for line in reported_lines(rejections):
+        note(line.replace(", line ", ", task ", 1))
+    latest = {(vote["pair_id"], vote["annotator"]): vote for vote in votes}.values()
+    known = warehouse.query("FROM annotations", pair_id=ids).to_dicts()
+    standing = {(row["pair_id"], labelling.as_vote(row)) for row in known}
+    fresh = [vote for vote in latest if (vote["pair_id"], labelling.as_vote(vote)) not in standing]
+    labelling.record(warehouse, votes=fresh)
+    warehouse.append(rejections=[vars(rejection) for rejection in rejections])
+    print(f"Votes: {len(votes):,} ({len(fresh):,} new). Left out: {len(rejections):,}.")

@@ -1,0 +1,1 @@
+"""Labelling by people, under the protocol of Baly et al."""

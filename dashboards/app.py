@@ -1,0 +1,108 @@
+"""The dashboard's application."""
+
+import ipaddress
+import secrets
+from collections.abc import Awaitable, Callable
+from urllib.parse import urlsplit
+
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from starlette.middleware.sessions import SessionMiddleware
+
+from stancehouse.dashboards import access, claim_pages, label_pages, overview_pages
+from stancehouse.dashboards.accounts import Accounts
+from stancehouse.dashboards.checker import Checker
+from stancehouse.dashboards.claim_list import ClaimList
+from stancehouse.dashboards.desk import Desk
+from stancehouse.dashboards.rendering import FOLDER, page
+from stancehouse.errors import InputError, StancehouseError
+from stancehouse.ids import content_id
+from stancehouse.warehouse.commits import write_atomically
+from stancehouse.warehouse.store import Warehouse
+from stancehouse.workspace import Workspace
+
+_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+_LARGEST_FORM_BYTES = 8 * 2**20
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self';"
+    " frame-ancestors 'none'",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _host_name(header: str) -> str | None:
+    try:
+        return urlsplit(f"//{header}").hostname
+    except ValueError:
+        return None
+
+
+def _session_key(workspace: Workspace) -> str:
+    if not (path := workspace.root / "session.key").exists():
+        write_atomically(path, secrets.token_hex(32).encode(), private=True)
+    return path.read_text()
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        if error.status_code < 400:
+            return Response(status_code=error.status_code, headers=error.headers)
+        status, message = error.status_code, error.detail
+    elif isinstance(error, StancehouseError):
+        status, message = 400 if isinstance(error, InputError) else 500, str(error)
+    else:
+        status, message = 400, "The form is incomplete."
+    return page(request, "error.html", status, message=message)
+
+
+def create_app(workspace: Workspace, host: str) -> FastAPI:
+    settings, accounts = workspace.settings.dashboard, Accounts(workspace)
+    sign_in = not all(map(_is_loopback, (host, *settings.allowed_hosts)))
+    if sign_in and not accounts.people():
+        raise InputError(
+            "Beyond loopback people must sign in, and nobody can. Run `stancehouse users add NAME`."
+        )
+    warehouse = Warehouse(workspace)
+    app = FastAPI(openapi_url=None, dependencies=[Depends(access.own_forms_only)])
+    app.state.desk = Desk(warehouse, accounts, ClaimList(warehouse), Checker(workspace), sign_in)
+    for module in (access, overview_pages, claim_pages, label_pages):
+        app.include_router(module.router)
+    app.mount("/static", StaticFiles(directory=FOLDER / "static"))
+    for kind in (HTTPException, StancehouseError, RequestValidationError):
+        app.add_exception_handler(kind, _explain)
+    app.add_middleware(
+        SessionMiddleware,
+        secret_key=_session_key(workspace),
+        # Cookies ignore ports, so each workspace on a machine needs a name of its own.
+        session_cookie=f"stancehouse-{content_id(str(workspace.root))[:8]}",
+        https_only=settings.https,
+    )
+    hosts = {name.lower() for name in (*_LOOPBACK_NAMES, host, *settings.allowed_hosts)}
+
+    @app.middleware("http")
+    async def guard(
+        request: Request, proceed: Callable[[Request], Awaitable[Response]]
+    ) -> Response:
+        if _host_name(request.headers.get("host", "")) not in hosts:
+            return PlainTextResponse(
+                "Unknown host. Add it to allowed_hosts under [dashboard].", 400
+            )
+        unbounded = "transfer-encoding" in request.headers
+        if unbounded or int(request.headers.get("content-length", 0)) > _LARGEST_FORM_BYTES:
+            return PlainTextResponse("The form is too large.", 413)
+        response = await proceed(request)
+        response.headers.update(_HEADERS)
+        return response
+
+    return app

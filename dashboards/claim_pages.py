@@ -1,0 +1,175 @@
+"""The morning's claims, one claim, and what an editor does to them."""
+
+import math
+from dataclasses import asdict
+from typing import Annotated
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response
+
+from stancehouse.claims.flags import FLAGS
+from stancehouse.dashboards.access import EDITORS_ONLY, Editor, Text, go
+from stancehouse.dashboards.accounts import checked_name
+from stancehouse.dashboards.claim_list import PAGE_SIZE, Filters
+from stancehouse.dashboards.desk import CurrentDesk
+from stancehouse.dashboards.dossier import dossier, report_html
+from stancehouse.dashboards.rendering import LANGUAGE_COOKIE, page
+from stancehouse.errors import InputError
+from stancehouse.names import LANGUAGES, STATUSES, VERDICTS
+from stancehouse.sources import is_web_address
+from stancehouse.state import State
+from stancehouse.warehouse import editing
+from stancehouse.web.extraction import Article
+from stancehouse.web.fetcher import Fetcher
+
+router = APIRouter(prefix="/claims", dependencies=EDITORS_ONLY)
+_LISTED_CHOICES = 100
+
+
+def _known(claim_id: str, desk: CurrentDesk) -> str:
+    if desk.warehouse.query("SELECT 1 FROM sightings LIMIT 1", claim_id=[claim_id]).is_empty():
+        raise HTTPException(404, "There is no such claim.")
+    return claim_id
+
+
+KnownClaim = Annotated[str, Depends(_known)]
+
+
+def _address(url: str) -> str | None:
+    if url.strip() and not is_web_address(url.strip()):
+        raise InputError("An address must start with http:// or https://.")
+    return url.strip() or None
+
+
+def check_and_show(desk: CurrentDesk, claim_ids: list[str]) -> Response:
+    desk.checker.request(claim_ids)
+    return go(f"/claims/{claim_ids[0]}" if len(claim_ids) == 1 else "/claims")
+
+
+@router.get("")
+def claims(request: Request, desk: CurrentDesk, filters: Annotated[Filters, Depends()]) -> Response:
+    rows = desk.claims.rows()
+    try:
+        found = rows.filter(filters.conditions())
+    except ValueError:
+        raise InputError("Write dates as 2024-12-31.") from None
+    pages = max(1, math.ceil(found.height / PAGE_SIZE))
+    number = min(max(filters.page, 1), pages)
+
+    def link(**changes: object) -> str:
+        given = asdict(filters) | {"page": ""} | changes
+        return f"/claims?{urlencode({name: value for name, value in given.items() if value})}"
+
+    def values(column: str) -> list[str]:
+        return sorted(rows[column].drop_nulls().unique(maintain_order=True).head(_LISTED_CHOICES))
+
+    choices = {"verdict": (*VERDICTS, *STATUSES[1:]), "flag": FLAGS, "language": LANGUAGES}
+    return page(
+        request,
+        "claims.html",
+        rows=found.slice((number - 1) * PAGE_SIZE, PAGE_SIZE).to_dicts(),
+        total=found.height,
+        any_claims=bool(rows.height),
+        filters=filters,
+        choices=choices | {"source": values("channel"), "owner": values("owner")},
+        number=number,
+        pages=pages,
+        link=link,
+    )
+
+
+@router.post("")
+def submit(desk: CurrentDesk, text: Text = "", origin: Text = "") -> Response:
+    return check_and_show(desk, [editing.submit(desk.warehouse, text, _address(origin))])
+
+
+@router.post("/bulk")
+def bulk(
+    desk: CurrentDesk,
+    editor: Editor,
+    action: Text,
+    selected: Annotated[list[str] | None, Form()] = None,
+    owner: Text = "",
+    back: Text = "/claims",
+) -> Response:
+    if not selected:
+        raise InputError("Select some claims first.")
+    if action == "merge":
+        return check_and_show(desk, [editing.merge(desk.warehouse, selected, editor)])
+    if action == "assign":
+        editing.triage(
+            desk.warehouse, selected, editor, owner=checked_name(owner) if owner else None
+        )
+    else:
+        editing.triage(
+            desk.warehouse, selected, editor, dismissed=action == "dismiss", merged_into=None
+        )
+    return go(back)
+
+
+@router.get("/{claim_id}")
+def claim(request: Request, desk: CurrentDesk, claim_id: str) -> Response:
+    # Asked first, or a check that ends meanwhile would leave a stale page that never refreshes.
+    busy = desk.checker.busy_with(claim_id)
+    try:
+        found = dossier(desk.warehouse, claim_id)
+    except InputError as error:
+        raise HTTPException(404, str(error)) from None
+    scale, failure = desk.warehouse.workspace.settings.desk.scale, desk.checker.errors.get(claim_id)
+    return page(request, "claim.html", **found, live=True, busy=busy, failure=failure, scale=scale)
+
+
+@router.get("/{claim_id}/progress")
+def progress(desk: CurrentDesk, claim_id: str) -> dict[str, bool]:
+    return {"busy": desk.checker.busy_with(claim_id)}
+
+
+@router.get("/{claim_id}/report")
+def report(request: Request, desk: CurrentDesk, claim_id: KnownClaim) -> Response:
+    language = "ar" if request.cookies.get(LANGUAGE_COOKIE) == "ar" else "en"
+    headers = {"Content-Disposition": f'attachment; filename="claim-{claim_id}.html"'}
+    return Response(report_html(desk.warehouse, claim_id, language), 200, headers, "text/html")
+
+
+@router.post("/{claim_id}/check")
+def check(desk: CurrentDesk, claim_id: KnownClaim) -> Response:
+    return check_and_show(desk, [claim_id])
+
+
+@router.post("/{claim_id}/reword")
+def reword(desk: CurrentDesk, editor: Editor, claim_id: KnownClaim, text: Text = "") -> Response:
+    return check_and_show(desk, editing.reword(desk.warehouse, claim_id, text.splitlines(), editor))
+
+
+@router.post("/{claim_id}/rate")
+def rate(
+    desk: CurrentDesk, editor: Editor, claim_id: KnownClaim, rating: Text = "", note: Text = ""
+) -> Response:
+    editing.rate(desk.warehouse, claim_id, rating or None, note.strip(), editor)
+    return go(f"/claims/{claim_id}")
+
+
+@router.post("/{claim_id}/attach")
+def attach(
+    desk: CurrentDesk, editor: Editor, claim_id: KnownClaim, url: Text = "", text: Text = ""
+) -> Response:
+    address, workspace = _address(url), desk.warehouse.workspace
+    if text.strip():
+        article = Article(text, url=address)
+    elif address is None:
+        raise InputError("Give a link, a text, or both.")
+    else:
+        fetched = Fetcher(workspace.settings, State(workspace.state_file)).fetch(address)
+        if fetched.article is None:
+            raise InputError(
+                f"The page could not be read: {fetched.reason}. Paste its text instead."
+            )
+        article = fetched.article
+    editing.attach(desk.warehouse, claim_id, article, editor)
+    return check_and_show(desk, [claim_id])
+
+
+@router.post("/{claim_id}/detach")
+def detach(desk: CurrentDesk, editor: Editor, claim_id: KnownClaim, document_id: Text) -> Response:
+    editing.detach(desk.warehouse, claim_id, document_id, editor)
+    return check_and_show(desk, [claim_id])

@@ -1,0 +1,39 @@
+"""Serves the dashboard from a thread."""
+
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+
+from stancehouse.dashboards.app import create_app
+from stancehouse.errors import StancehouseError
+from stancehouse.workspace import Workspace
+
+
+@contextmanager
+def running_dashboard(workspace: Workspace, host: str | None, port: int | None) -> Iterator[str]:
+    """Yields its address. What is not given comes from the settings."""
+    settings = workspace.settings.dashboard
+    host, port = host or settings.host, settings.port if port is None else port
+    app = create_app(workspace, host)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise StancehouseError(
+            f"Can't serve the dashboard on {host}, port {port}: {error.strerror}."
+            " Choose another with --port."
+        ) from None
+    # Accepted connections inherit this. Without it, each reply waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3))
+    thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+    thread.start()
+    try:
+        yield f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/claims"
+    finally:
+        app.state.desk.checker.stop()
+        server.should_exit = True
+        thread.join()

@@ -1,0 +1,84 @@
+import pytest
+
+from stancehouse.claims.sources import KEY_VARIABLE, Source
+from stancehouse.errors import InputError
+from stancehouse.settings import Settings
+from stancehouse.state import State
+
+FEED = """<rss version="2.0"><channel><title>Wire</title>
+<item><title>Oil &amp; gas rose</title><link>https://wire.example/1</link>
+<pubDate>Tue, 05 Mar 2024 10:00:00 GMT</pubDate></item></channel></rss>"""
+
+
+@pytest.fixture
+def source(tmp_path):
+    return lambda **own: Source("wire", Settings(sources={"wire": own}), State(tmp_path / "state"))
+
+
+def test_a_feed_is_asked_conditionally_only_once_its_claims_are_stored(site, source):
+    server = site()
+    server.routes["/rss"] = lambda request: (
+        (304, "") if request.headers["If-None-Match"] == '"1"' else (200, FEED, {"ETag": '"1"'})
+    )
+    url = f"{server.url}/rss"
+    source(url=url).poll()
+    (row,) = (again := source(url=url)).poll().sightings
+    assert (row["text"], row["origin_url"], str(row["claim_date"])) == (
+        "Oil & gas rose",
+        "https://wire.example/1",
+        "2024-03-05",
+    )
+    again.done()
+    assert source(url=url).poll().sightings == []
+
+
+def test_a_page_is_no_feed_and_a_gone_feed_is_left_alone(site, source):
+    server = site()
+    server.routes |= {"/page": "<html><body>Hello</body></html>", "/gone": (410, "")}
+    with pytest.raises(InputError, match="not an RSS or Atom feed"):
+        source(url=f"{server.url}/page").poll()
+    for _ in range(2):
+        with pytest.raises(InputError, match="gone"):
+            source(url=f"{server.url}/gone").poll()
+    assert server.paths().count("/gone") == 1
+
+
+def test_a_feed_cannot_redirect_into_a_private_network(site, source):
+    server, inside = site(), site()
+    server.routes["/rss"] = (302, "", {"Location": f"{inside.url}/rss"})
+    with pytest.raises(InputError, match="private"):
+        source(url=f"{server.url}/rss").poll()
+    assert not inside.requests
+
+
+def test_fact_check_tools_is_paged_and_its_key_stays_out_of_errors(site, source, monkeypatch):
+    monkeypatch.setenv(KEY_VARIABLE, "hush-key")
+    server = site()
+    server.routes["/v1alpha1/claims:search"] = lambda request: (
+        {"claims": [{"text": "Gas fell", "claimReview": []}]}
+        if request.query.get("pageToken")
+        else {"claims": [{"text": "Oil rose", "claimReview": [{}]}], "nextPageToken": "2"}
+    )
+    tools = source(kind="factchecktools", url=server.url, query="oil")
+    assert [row["text"] for row in tools.poll().sightings] == ["Oil rose", "Gas fell"]
+    assert server.requests[0].query["key"] == "hush-key"
+    server.close()
+    with pytest.raises(InputError) as caught:
+        tools.poll()
+    error = caught.value
+    while error:
+        assert "hush-key" not in str(error)
+        error = error.__context__
+
+
+def test_data_commons_keeps_allowed_publishers_for_matching_only(site, source):
+    server = site()
+    reviews = [
+        {"@type": "ClaimReview", "claimReviewed": "Oil rose", "url": f"https://{name}.example/1"}
+        for name in ("good", "junk")
+    ]
+    server.routes["/data.json"] = {"dataFeedElement": [{"item": [review]} for review in reviews]}
+    feed = source(kind="datacommons", url=f"{server.url}/data.json", publishers=["good.example"])
+    assert [(row["review_url"], row["wanted"]) for row in feed.poll().sightings] == [
+        ("https://good.example/1", False)
+    ]

@@ -1,0 +1,129 @@
+"""One real Prefect server for the whole session, and a fresh workspace for each test."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+import requests
+from hypothesis import settings
+from loopback import Site
+
+from stancehouse.cli.main import main
+from stancehouse.flows.server import free_port
+from stancehouse.warehouse.store import Warehouse
+from stancehouse.workspace import Workspace
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# Prefect reads its settings once, on import, so they are fixed before any test module loads.
+HOME = tempfile.TemporaryDirectory(prefix="stancehouse-tests-", ignore_cleanup_errors=True)
+PORT = free_port()
+for name in list(os.environ):
+    own = name.startswith("STANCEHOUSE_") and name != "STANCEHOUSE_TEST_DATA"
+    if own or name.endswith("_API_KEY"):
+        del os.environ[name]
+os.environ.update(
+    PREFECT_HOME=f"{HOME.name}/prefect",
+    PREFECT_API_URL=f"http://127.0.0.1:{PORT}/api",
+    PREFECT_SERVER_UI_ENABLED="false",
+    PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL",
+    STANCEHOUSE_CACHE=f"{HOME.name}/cache",
+)
+
+
+@pytest.fixture(scope="session")
+def prefect_api():
+    url = os.environ["PREFECT_API_URL"]
+    Path(os.environ["PREFECT_HOME"]).mkdir(exist_ok=True)
+    command = [sys.executable, "-m", "stancehouse.flows.server_process", str(PORT)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        for _ in range(600):
+            try:
+                requests.get(f"{url}/health", timeout=5)
+                break
+            except requests.ConnectionError:
+                assert server.poll() is None
+                time.sleep(0.25)
+        yield url
+        from prefect.events.worker import EventsWorker
+        from prefect.logging.handlers import APILogWorker
+
+        APILogWorker.drain_all(timeout=10)
+        EventsWorker.drain_all(timeout=10)
+
+
+@pytest.fixture
+def warehouse(tmp_path):
+    # A quote, a bracket and a space, which SQL and globs would each misread.
+    return Warehouse(Workspace(tmp_path / "desk's [data]"))
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        assert self.code == 0, self.err
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def cli(warehouse, prefect_api, capsys, monkeypatch):
+    """Runs a command in this process, so that the encoders load once."""
+
+    def run(*arguments):
+        words = ["stancehouse", "-w", warehouse.workspace.root, *arguments]
+        monkeypatch.setattr(sys, "argv", list(map(str, words)))
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return Outcome(ended.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def add_documents(cli, tmp_path):
+    def add(*documents):
+        path = tmp_path / "documents.jsonl"
+        rows = [dict(zip(("url", "text", "published"), d, strict=False)) for d in documents]
+        path.write_text("\n".join(map(json.dumps, rows)))
+        assert cli("archive", "add", path).code == 0
+
+    return add
+
+
+@pytest.fixture
+def site():
+    """Starts HTTP servers on loopback, each at an address of its own."""
+    started = []
+
+    def start():
+        started.append(Site(f"127.0.0.{len(started) + 1}"))
+        return started[-1]
+
+    yield start
+    for server in started:
+        server.close()
+
+
+@pytest.fixture
+def user_environment():
+    """A subprocess's environment as a user has it: with no Prefect server of their own."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
+
+
+@pytest.fixture
+def public_data():
+    if not (root := os.environ.get("STANCEHOUSE_TEST_DATA")):
+        pytest.skip("STANCEHOUSE_TEST_DATA is not set")
+    return Path(root)

@@ -1,0 +1,120 @@
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+
+import psutil
+import requests
+from playwright.sync_api import sync_playwright
+from stories import AGREES, ALSO_AGREES, CLAIM
+
+FEED = "<rss version='2.0'><channel><item><title>{}</title></item></channel></rss>"
+
+
+def eventually(look, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not (found := look()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(1)
+    return found
+
+
+@contextmanager
+def serving(command, environment):
+    """Yields the two addresses that `serve` prints, and checks that it leaves no process behind."""
+    arguments = ["serve", "--port", "0", "--prefect-port", "0"]
+    with subprocess.Popen(
+        [*command, *arguments], env=environment, stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            printed = ""
+            while "Serving" not in printed:
+                printed += (line := server.stdout.readline())
+                assert line, printed
+            yield re.findall(r"http://\S+", printed)
+        finally:
+            children = psutil.Process(server.pid).children(recursive=True)
+            server.send_signal(signal.SIGTERM)
+            server.wait(90)
+    assert server.returncode == 0
+    assert not psutil.wait_procs(children, 10)[1]
+
+
+def see_in_browser(url, *texts):
+    if chromium := shutil.which("chromium"):
+        with sync_playwright() as playwright:
+            page = playwright.chromium.launch(executable_path=chromium).new_page()
+            page.route(
+                lambda address: not address.startswith("http://127.0.0.1:"),
+                lambda route: route.abort(),
+            )
+            page.goto(url)
+            for text in texts:
+                page.get_by_text(text).first.wait_for(timeout=60_000)
+
+
+def test_a_scheduled_run_takes_claims_to_verdicts_and_a_restart_clears_a_crash(
+    warehouse, site, user_environment
+):
+    engine, one, two = site(), site(), site()
+    engine.routes["/rss"] = FEED.format(CLAIM)
+    engine.routes["/search"] = {
+        "results": [{"url": one.page("/a", AGREES)}, {"url": two.page("/a", ALSO_AGREES)}]
+    }
+    workspace = warehouse.workspace
+    settings = f"""
+        sources.wire.url = "{engine.url}/rss"
+        engines.searxng = {{ base_url = "{engine.url}", requests_per_minute = 6000 }}
+        fetch = {{ allowed_networks = ["127.0.0.0/8"], host_delay_seconds = 0 }}
+        inbox.settle_seconds = 0
+        schedules = {{ recheck = "", train = "", compact = "", check = "%s" }}
+    """
+    workspace.settings_file.write_text(settings % "* * * * *")
+    workspace.inbox.mkdir()
+    (workspace.inbox / "claims.txt").write_text("Apricots cure colds")
+    command = [sys.executable, "-m", "stancehouse.cli", "-w", workspace.root]
+
+    with serving(command, user_environment) as (dashboard, prefect):
+        api = f"{prefect}/api"
+        verdicts = eventually(
+            lambda: warehouse.query("SELECT verdict, flow_run_id FROM verdicts ORDER BY 1").rows()
+        )
+        assert [verdict for verdict, _ in verdicts] == ["supported", "unverified"]
+        run = verdicts[0][1]
+        eventually(
+            lambda: requests.get(f"{api}/flow_runs/{run}").json()["state_type"] == "COMPLETED"
+        )
+        see_in_browser(f"{prefect}/runs/flow-run/{run}?tab=Artifacts", "Completed", "check-summary")
+        assert CLAIM in requests.get(dashboard).text
+        assert (
+            requests.post(
+                f"{api}/flows/filter", headers={"Origin": "https://other.example"}
+            ).status_code
+            == 403
+        )
+
+        subprocess.run(
+            [*command, "ingest", "-"], input=b"Gas fell", env=user_environment, check=True
+        )
+        assert requests.get(f"{api}/flows/name/ingest").ok
+        deployment = requests.get(f"{api}/deployments/name/recheck/recheck").json()["id"]
+        soon = (datetime.now(UTC) + timedelta(seconds=12)).isoformat()
+        crashed, missed = (
+            requests.post(
+                f"{api}/deployments/{deployment}/create_flow_run", json={"state": state}
+            ).json()["id"]
+            for state in (
+                {"type": "RUNNING"},
+                {"type": "SCHEDULED", "state_details": {"scheduled_time": soon}},
+            )
+        )
+
+    eventually(lambda: datetime.now(UTC).isoformat() > soon)
+    workspace.settings_file.write_text(settings % "")
+    with serving(command, user_environment) as (_, prefect):
+        assert requests.get(f"{prefect}/api/flow_runs/{crashed}").json()["state_type"] == "CRASHED"
+        assert requests.get(f"{prefect}/api/flow_runs/{missed}").status_code == 404

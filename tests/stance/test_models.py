@@ -1,0 +1,113 @@
+"""Quality floors for the shipped models, on sentences written for these tests."""
+
+import polars as pl
+import pytest
+from stories import AGREES, CLAIM, DISAGREES, UNRELATED
+
+import stancehouse
+from stancehouse.errors import InputError, ModelUnavailableError
+from stancehouse.names import PROBABILITIES
+from stancehouse.settings import EncoderSettings
+from stancehouse.stance.trained import Trained, starter_path
+from stancehouse.warehouse.registry import load_model
+
+ENGLISH = (
+    "Fans filled the stadium early. Portugal won the final 3-1 in Madrid on Sunday. Ticket"
+    " prices rose by 20 percent this season. The coach thanked the supporters after the match."
+)
+ARABIC = (
+    "امتلأ الملعب مبكرا. فازت تونس بالمباراة النهائية في الدوحة يوم الأحد."
+    " وارتفعت أسعار التذاكر بنسبة 20 في المئة هذا الموسم. وشكر المدرب الجمهور بعد المباراة."
+)
+EDITS = [
+    (ENGLISH, "Ticket prices rose by 20 percent", "Ticket prices rose by 60 percent"),
+    (ENGLISH, "Portugal won the final in Madrid", "Portugal won the final in Berlin"),
+    (ENGLISH, "Portugal won the final 3-1", "Portugal lost the final 3-1"),
+    (ENGLISH, "Ticket prices rose this season", "Ticket prices did not rise this season"),
+    (ARABIC, "ارتفعت أسعار التذاكر بنسبة ٢٠ في المئة", "ارتفعت أسعار التذاكر بنسبة ٦٠ في المئة"),
+    (ARABIC, "فازت تونس بالمباراة النهائية في الدوحة", "فازت تونس بالمباراة النهائية في الرباط"),
+    (ARABIC, "ارتفعت أسعار التذاكر هذا الموسم", "انخفضت أسعار التذاكر هذا الموسم"),
+    (ARABIC, "فازت تونس بالمباراة النهائية", "لم تفز تونس بالمباراة النهائية"),
+    (ARABIC, "Ticket prices rose this season", "Ticket prices fell this season"),
+    (
+        ENGLISH,
+        "فازت البرتغال بالمباراة النهائية في مدريد",
+        "خسرت البرتغال المباراة النهائية في مدريد",
+    ),
+]
+RUMOURS = [
+    (
+        CLAIM,
+        "Posts say that the Marwan Bridge reopened to traffic. The city called the reports false.",
+    ),
+    (
+        CLAIM,
+        "The Marwan Bridge reopened to traffic, a viral post claims. It spread. This is untrue.",
+    ),
+    (
+        "أغلقت السلطات مطار الريحان",
+        "تداولت صفحات أن السلطات أغلقت مطار الريحان. ونفت إدارة المطار الخبر.",
+    ),
+]
+
+
+@pytest.fixture
+def predict(tmp_path):
+    return lambda *pair, model=None: stancehouse.predict(*pair, model, tmp_path / "absent")
+
+
+@pytest.mark.parametrize(("document", "true", "edited"), EDITS, ids=range(len(EDITS)))
+def test_one_change_turns_the_default_from_agree_to_disagree(predict, document, true, edited):
+    assert [predict(claim, document).stance for claim in (true, edited)] == ["agree", "disagree"]
+
+
+@pytest.mark.parametrize("model", ["accurate", "fast", "zero-shot"])
+@pytest.mark.parametrize(("claim", "document"), RUMOURS, ids=range(len(RUMOURS)))
+def test_a_page_that_repeats_a_rumour_to_deny_it_disagrees(predict, model, claim, document):
+    prediction = predict(claim, document, model=model)
+    assert prediction.stance == "disagree"
+    assert document.endswith(prediction.rationale[0].text)
+
+
+def test_passing_a_rumour_on_is_no_agreement_and_denying_something_else_no_denial(predict):
+    assert predict(CLAIM, f"There are rumours that {CLAIM}.").stance == "discuss"
+    assert (
+        predict(CLAIM, f"{CLAIM} on Monday. The mayor denied reports that he will resign.").stance
+        == "agree"
+    )
+
+
+@pytest.mark.parametrize("name", ["accurate", "fast", "zero-shot"])
+def test_a_pair_is_judged_alike_alone_and_in_a_batch(warehouse, name, tmp_path, monkeypatch):
+    documents = [f"😀\r\n{AGREES}", DISAGREES, UNRELATED, ARABIC, "!!! a"]
+    pairs, model = (
+        pl.DataFrame({"claim": CLAIM, "document": documents}),
+        load_model(warehouse.workspace, name),
+    )
+    together = model.judge(pairs)
+    monkeypatch.setenv("STANCEHOUSE_CACHE", str(tmp_path))
+    alone = pl.concat(model.judge(pair) for pair in pairs.iter_slices(1))
+    assert together["stance"].to_list()[2:] == ["unrelated"] * 3
+    assert (
+        abs(
+            together.select(PROBABILITIES).to_numpy() - alone.select(PROBABILITIES).to_numpy()
+        ).max()
+        < 0.05
+    )
+    quotes = [(d, r) for d, rs in zip(documents, together["rationale"], strict=True) for r in rs]
+    assert quotes
+    assert all(document[r["start"] : r["end"]] == r["text"] for document, r in quotes)
+
+
+def test_predict_stores_nothing_and_refuses_empty_text(predict, tmp_path):
+    assert sum(predict(CLAIM, AGREES).probabilities.values()) == pytest.approx(1, abs=1e-4)
+    assert not (tmp_path / "absent").exists()
+    with pytest.raises(InputError, match="no text"):
+        predict(CLAIM, " ")
+
+
+def test_weights_are_small_and_a_damaged_file_is_named(tmp_path):
+    assert starter_path("accurate").stat().st_size < 3 * 2**20
+    (path := tmp_path / "model.safetensors").write_bytes(starter_path("fast").read_bytes()[:-100])
+    with pytest.raises(ModelUnavailableError, match="damaged"):
+        Trained.load(path, EncoderSettings())

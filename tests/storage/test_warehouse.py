@@ -1,0 +1,151 @@
+import json
+import shutil
+import time
+
+import duckdb
+import polars as pl
+import pytest
+
+import stancehouse
+from stancehouse.errors import InputError, QuarantineError, WarehouseError
+from stancehouse.expectations.distribution import check_drift, check_labels
+from stancehouse.expectations.gate import commit_validated
+from stancehouse.search.documents import make_document
+from stancehouse.settings import DriftSettings
+from stancehouse.warehouse.store import Warehouse
+from stancehouse.warehouse.tables import TABLES
+from stancehouse.web.extraction import Article
+from stancehouse.workspace import Workspace
+
+DOCUMENT = make_document(Article("😀 Prices fell."), "added", "test")
+IDS = {
+    "pair_id": "p",
+    "model_version": "m",
+    "claim_id": "c",
+    "document_id": DOCUMENT["document_id"],
+}
+STANCE = IDS | {"language": "en", "stance": "agree"}
+STANCE |= {"p_agree": 0.7, "p_disagree": 0.1, "p_discuss": 0.1, "p_unrelated": 0.1}
+RATIONALE = IDS | {"rank": 1, "start": 2, "end": 14, "text": "Prices fell."}
+VERDICT = {"claim_id": "c", "partial": False, "reason": "r", "model_version": "m", "evidence": []}
+
+
+def batch(**tables):
+    return {name: TABLES[name].frame(rows) for name, rows in tables.items()}
+
+
+def count(warehouse, view):
+    return warehouse.query(f"SELECT count(*) FROM {view}").item()
+
+
+def test_a_repeated_fact_adds_nothing(warehouse):
+    rows = batch(documents=[DOCUMENT], stances=[STANCE], rationales=[RATIONALE])
+    commit_validated(warehouse, rows)
+    assert commit_validated(warehouse, rows)["validations"].is_empty()
+    warehouse.commit(rows)
+    assert [count(warehouse, view) for view in rows] == [1, 1, 1]
+
+
+def test_events_go_from_a_to_b_and_back_even_if_the_clock_does(warehouse, monkeypatch):
+    for hour, verdict in enumerate(["unverified", "disputed", "unverified", "disputed"]):
+        monkeypatch.setattr(
+            time, "time_ns", lambda hour=hour: (1_800_000_000 - 3600 * hour) * 10**9
+        )
+        warehouse.commit(batch(verdicts=[VERDICT | {"verdict": verdict}]))
+        assert warehouse.query("SELECT verdict FROM verdicts").item() == verdict
+    assert count(warehouse, "verdict_history") == 4
+
+
+@pytest.mark.parametrize(
+    ("tables", "reason"),
+    [
+        (batch(stances=[STANCE | {"stance": "maybe"}]), "be_in_set on stance"),
+        (batch(stances=[STANCE | {"p_agree": float("nan")}]), "not_be_null on p_agree"),
+        (batch(stances=[STANCE | {"p_agree": 1.3, "p_discuss": -0.5}]), "be_between on p_agree"),
+        (batch(stances=[STANCE | {"claim_id": None}]), "not_be_null on claim_id"),
+        (batch(stances=[STANCE, STANCE | {"stance": "discuss"}]), "key_is_unique"),
+        (batch(rationales=[RATIONALE | {"start": 3, "end": 15}]), "offsets_give_the_text"),
+        (batch(verdicts=[VERDICT | {"verdict": "supported"}]), "decided_with_a_quote"),
+        ({"stances": pl.DataFrame([STANCE | {"p_agree": "high"}])}, "declaration: p_agree"),
+    ],
+)
+def test_a_bad_batch_is_quarantined_whole(warehouse, tables, reason):
+    with pytest.raises(QuarantineError):
+        commit_validated(warehouse, batch(documents=[DOCUMENT]) | tables)
+    (folder,) = (warehouse.root / "quarantine").iterdir()
+    assert reason in (folder / "reason.txt").read_text()
+    assert (folder / "documents.parquet").exists()
+    assert count(warehouse, "documents") == 0
+    assert (
+        reason in warehouse.query("SELECT detail FROM validations WHERE outcome = 'failed'").item()
+    )
+
+
+def test_drift_warns_of_a_shift_and_passes_a_healthy_window(warehouse):
+    def predict(stances, language="en"):
+        rows = [
+            STANCE | {"pair_id": f"{time.time_ns()}-{at}", "stance": stance, "language": language}
+            for at, stance in enumerate(stances)
+        ]
+        warehouse.commit(batch(stances=rows))
+        return check_drift(warehouse, "m", language, DriftSettings())["outcome"]
+
+    usual = ["agree"] * 2 + ["disagree", "discuss"] + ["unrelated"] * 6
+    assert predict(usual * 59) == "too few"
+    assert predict(usual * 10) == "passed"
+    assert predict(["disagree"] * 150, "ar") == "too few"
+    assert predict(["disagree"] * 150) == "warning"
+    pinned = DriftSettings(
+        reference={"ar": {"agree": 0.2, "disagree": 0, "discuss": 0.1, "unrelated": 0.7}}
+    )
+    assert check_drift(warehouse, "m", "ar", pinned)["outcome"] == "warning"
+
+
+def test_a_folds_labels_are_checked_against_its_corpus():
+    whole = ["agree", "disagree", "discuss", "unrelated"] * 100
+    folds = [whole[:120], ["agree"] * 100 + whole[:20], ["agree"] * 120, [*whole[:120], "maybe"]]
+    assert [check_labels("f", fold, whole)["outcome"] for fold in folds] == [
+        "passed",
+        "warning",
+        "warning",
+        "failed",
+    ]
+
+
+def test_a_plain_client_reads_a_moved_workspace_and_blocks_nothing(warehouse, tmp_path):
+    shutil.move(warehouse.workspace.root, tmp_path / "moved=1")
+    moved = Warehouse(Workspace(tmp_path / "moved=1"))
+    client = duckdb.connect(tmp_path / "analyst.duckdb")
+    client.execute((moved.workspace.root / "views.sql").read_text())
+    notebook = stancehouse.connect(moved.workspace.root)
+    moved.commit(batch(documents=[DOCUMENT]))
+    for connection in (client, notebook):
+        assert connection.execute("SELECT count(*) FROM documents").fetchone() == (1,)
+
+
+def test_a_failed_write_leaves_nothing(warehouse, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(WarehouseError, match="No space"):
+        warehouse.commit(batch(documents=[DOCUMENT], stances=[STANCE]))
+    assert (count(warehouse, "documents"), list(warehouse.staging.iterdir())) == (0, [])
+
+
+def test_a_damaged_file_is_named(warehouse):
+    warehouse.commit(batch(documents=[DOCUMENT]))
+    path = max(warehouse.commits.iterdir()) / "documents.parquet"
+    path.write_bytes(path.read_bytes()[:-20])
+    with pytest.raises(WarehouseError, match=path.parent.name):
+        count(warehouse, "documents")
+
+
+def test_a_newer_format_is_refused_untouched_and_a_typo_creates_nothing(warehouse, tmp_path):
+    (warehouse.root / "format.json").write_text(json.dumps({"format": 99}))
+    (views := warehouse.workspace.root / "views.sql").write_text("newer")
+    with pytest.raises(WarehouseError, match="format 99"):
+        Warehouse(warehouse.workspace)
+    with pytest.raises(InputError, match="no workspace"):
+        stancehouse.connect(tmp_path / "typo")
+    assert (views.read_text(), (tmp_path / "typo").exists()) == ("newer", False)

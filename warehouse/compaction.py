@@ -1,0 +1,79 @@
+"""Merges many commits into one, while readers and writers carry on."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import duckdb
+from filelock import FileLock
+
+from stancehouse.errors import WarehouseError
+from stancehouse.warehouse import commits
+from stancehouse.warehouse.store import Warehouse, new_database
+from stancehouse.warehouse.tables import TABLES
+from stancehouse.warehouse.views import glob_literal, literal
+
+# Given a table's name and the SQL of its rows, the SQL of the rows to keep.
+Rewrite = Callable[[str, str], str]
+# A reader that listed the commits before the merged one appeared must still find the old ones.
+GRACE_SECONDS = 5.0
+_LARGE_BYTES = 128 * 2**20
+
+
+def data_commits(warehouse: Warehouse) -> list[Path]:
+    found = sorted(warehouse.commits.iterdir())
+    return [path for path in found if path.is_dir() and "-schema-" not in path.name]
+
+
+def copy_rows(table: str, files: Sequence[Path], target: Path, rewrite: Rewrite) -> None:
+    """Every row once, in the order of its key, so that a search by id reads little."""
+    listed = ", ".join(map(glob_literal, files))
+    rows = f"read_parquet([{listed}], union_by_name = true, hive_partitioning = false)"
+    order = ", ".join(f'"{name}"' for name in TABLES[table].key) if table in TABLES else "row_id"
+    with new_database() as connection:
+        try:
+            connection.execute(
+                f"SET memory_limit = '2GB'; SET temp_directory = {literal(f'{target}.spill')};"
+                f" COPY (SELECT DISTINCT ON (row_id) * FROM {rewrite(table, rows)}"
+                f" ORDER BY {order}) TO {literal(str(target))}"
+                " (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 8192)"
+            )
+        except duckdb.Error as error:
+            cause = str(error).splitlines()[0]
+            raise WarehouseError(f"Can't compact {table}: {cause}. Nothing was changed.") from None
+
+
+def merge(warehouse: Warehouse, sources: Sequence[Path], rewrite: Rewrite) -> None:
+    """Publishes the merged commit first. Views show each row once, so until the old commits are
+    retired, or if a kill leaves them, nothing is counted twice."""
+    files = defaultdict(list)
+    for source in sources:
+        for path in source.glob("*.parquet"):
+            files[path.stem].append(path)
+    target = warehouse.commits / commits.next_commit_id(warehouse.commits)
+    with commits.staged(warehouse.staging, target) as draft:
+        for table, paths in files.items():
+            copy_rows(table, paths, draft / f"{table}.parquet", rewrite)
+    time.sleep(GRACE_SECONDS)
+    for source in sources:
+        commits.retire(source, warehouse.staging)
+
+
+def compaction_lock(warehouse: Warehouse) -> FileLock:
+    return FileLock(warehouse.root / "compaction.lock")
+
+
+def compact(warehouse: Warehouse) -> int:
+    """Returns how many commits were merged. Large ones are left, so a night's work stays small."""
+    with compaction_lock(warehouse):
+        commits.clear_abandoned(warehouse.staging)
+        small = [
+            commit
+            for commit in data_commits(warehouse)
+            if sum(path.stat().st_size for path in commit.iterdir()) < _LARGE_BYTES
+        ]
+        if len(small) < 2:
+            return 0
+        merge(warehouse, small, lambda _, rows: rows)
+        return len(small)
