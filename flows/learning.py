@@ -121,7 +121,7 @@ def _train(
     say(f"Fitting on all {labels.height:,} pairs.")
     registry.save_model(workspace, model := fit(labels))
 
-    row = {"model": name, "model_version": model.version, "evaluation_id": None}
+    row: dict[str, Any] = {"model": name, "model_version": model.version, "evaluation_id": None}
     tables = registry.promotion(name, model.version) if decision.promote else {}
     # Scores on claims that the starter learned from would flatter, so they are left out.
     if (fair := np.flatnonzero(_unseen(labels, seen))).size:

@@ -11,14 +11,14 @@ from stancehouse.text.normalise import words
 
 SCHEMA = pl.Schema(
     {
-        "claim_key": pl.String,
-        "claim": pl.String,
-        "document": pl.String,
-        "url": pl.String,
-        "stance": pl.String,
+        "claim_key": pl.String(),
+        "claim": pl.String(),
+        "document": pl.String(),
+        "url": pl.String(),
+        "stance": pl.String(),
         "rationale": pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64})),
-        "truth": pl.Boolean,
-        "split": pl.String,
+        "truth": pl.Boolean(),
+        "split": pl.String(),
     }
 )
 _SPELLINGS = {

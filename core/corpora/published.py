@@ -60,7 +60,7 @@ def read_baly(folder: Path) -> pl.DataFrame:
     root = folder.parent if folder.name == "dataset" else folder
     if not (files := sorted((root / "dataset").glob("*.json"))):
         raise InputError(f"{folder} has no dataset/*.json, as Baly et al.'s corpus does.")
-    folds = {}
+    folds: dict[str, str] = {}
     if (listing := root / "train_test_splits.txt").exists():
         for name, _, ids in (line.partition(":") for line in read_text(listing).splitlines()):
             folds |= dict.fromkeys(ids.split(), name.strip().lower())

@@ -58,7 +58,7 @@ def visitor():
 
 @pytest.fixture
 def new_page():
-    """Pages in headless Chromium, each a different person. None may ask for anything off loopback."""
+    """Pages in headless Chromium, each a different person. None may reach past loopback."""
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("Chromium is not installed")
     asked, errors = [], []

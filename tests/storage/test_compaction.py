@@ -8,7 +8,10 @@ from stories import AGREES, ALSO_AGREES, CLAIM
 
 from stancehouse.warehouse import commits, compaction, editing
 
-COUNTS = "SELECT (SELECT count(*) FROM claims), (SELECT count(*) FROM rating_history), (SELECT rating FROM ratings)"
+COUNTS = (
+    "SELECT (SELECT count(*) FROM claims), (SELECT count(*) FROM rating_history),"
+    " (SELECT rating FROM ratings)"
+)
 
 
 @pytest.fixture(autouse=True)
