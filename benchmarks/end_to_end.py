@@ -4,9 +4,11 @@
 
 The default model is `zero-shot`, because the starter weights were trained on this corpus. The
 known truth is kept from the product, and compared afterwards. Give a folder to make it resumable.
+`timing` in place of a model checks every tenth claim with the default model and an empty cache.
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -85,6 +87,12 @@ def main(model: str = "zero-shot", kept_folder: str | None = None) -> None:
             articles
         )
         run(workspace, "archive", "add", articles)
+        if model == "timing":
+            pl.read_csv(claims).gather_every(10).write_csv(claims)
+            os.environ["STANCEHOUSE_CACHE"] = scratch
+            run(workspace, "check", "--file", claims, "--json")
+            run(workspace, "check", corpus["claim"][-1], "--json")
+            return
         run(workspace, "check", "--file", claims, "--model", model, "--json")
         report(workspace, corpus)
         before = counts(workspace)

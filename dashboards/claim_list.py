@@ -7,6 +7,7 @@ from datetime import date
 import polars as pl
 
 from stancehouse.text.normalise import normalise, words
+from stancehouse.text.stems import stem
 from stancehouse.warehouse.store import Warehouse
 
 PAGE_SIZE = 50
@@ -62,7 +63,7 @@ class Filters:
         found = [views.get(self.view, ~put_away)]
         found += [pl.col(name) == value for name, value in equal.items() if value]
         found += [
-            pl.col("searched").str.contains(word, literal=True) for word in words(self.q)[:20]
+            pl.col("searched").str.contains_any([word, stem(word)]) for word in words(self.q)[:20]
         ]
         found += [pl.col("flags").list.contains(self.flag)] * bool(self.flag)
         found += [day >= date.fromisoformat(self.since)] if self.since else []

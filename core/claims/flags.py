@@ -47,7 +47,8 @@ _ARABIC_VERB = (
 _JOINS = re.compile(
     rf"[;؛] |,? (?:and|but|while) "
     rf"(?=(?:also |then |(?:the |its |it |he |she |they )(?:\w+ ){{0,3}})?"
-    rf"{_ENGLISH_VERB})|, (?:and|but|while) |،? (?:كما|بينما|فيما|ثم) |،? و(?={_ARABIC_VERB})"
+    rf"{_ENGLISH_VERB}|(?:\w+ ){{1,2}}(?:was|were|has|have|will) )"
+    rf"|, (?:and|but|while) |،? (?:كما|بينما|فيما|ثم) |،? و(?={_ARABIC_VERB})"
 )
 FLAGS = ("media", "several_facts", *_FLAGS, "open_question", "other_language")
 EDITOR_FLAGS = {

@@ -30,7 +30,8 @@ from stancehouse.stance.model import judgements
 from stancehouse.stance.rationales import rationales
 from stancehouse.stance.rumours import correct_rumours
 from stancehouse.stance.trained import Trained, claim_hashes
-from stancehouse.verdict.learning import fit_rule
+from stancehouse.verdict.learning import fit_rule, source_record
+from stancehouse.verdict.reliability import Reliability
 
 # A label that says only that a pair is not unrelated. It trains the gate alone.
 RELATED = "related"
@@ -128,7 +129,13 @@ def _judged(parts: list[Reading], probabilities: np.ndarray) -> pl.DataFrame:
     return pl.concat(frames)
 
 
-def fit(name: str, labels: pl.DataFrame, encoders: EncoderSettings, seed: int = 0) -> Trained:
+def fit(
+    name: str,
+    labels: pl.DataFrame,
+    encoders: EncoderSettings,
+    seed: int = 0,
+    with_records: bool = True,
+) -> Trained:
     """`labels` has the columns of a corpus, and may have a `weight` for each row."""
     embedder = shared.embedder(encoders) if name == "accurate" else None
     nli = shared.nli(encoders) if name == "accurate" else None
@@ -173,7 +180,8 @@ def fit(name: str, labels: pl.DataFrame, encoders: EncoderSettings, seed: int = 
         heads[f"{view}.against"] = against[wanted].fit(passed, view)
     priors = np.array([sided.prior, against.prior])
     classifier = Classifier(weights, heads, priors, bias, temperature)
-    rule = fit_rule(labels, lambda: _judged(parts, calibrated(raw, bias, temperature)))
+    reliability = source_record(labels) if with_records else Reliability({})
+    rule = fit_rule(labels, reliability, lambda: _judged(parts, calibrated(raw, bias, temperature)))
     return Trained(
         name, (classifier,), (1.0,), rule, np.unique(claim_hashes(labels["claim"])), encoders
     )

@@ -32,6 +32,12 @@ def _fit_linear(
 def _fit_trees(dense: np.ndarray, target: np.ndarray, weight: np.ndarray) -> Arrays:
     from sklearn.ensemble import HistGradientBoostingClassifier
 
+    if np.ptp(weight):
+        # Weights make the binning many times slower, so rows are repeated in proportion instead.
+        repeats = (weight / weight.mean() + np.random.default_rng(0).random(len(weight))).astype(
+            int
+        )
+        dense, target = np.repeat(dense, repeats, axis=0), np.repeat(target, repeats)
     model = HistGradientBoostingClassifier(
         max_iter=150,
         learning_rate=0.05,
@@ -41,8 +47,7 @@ def _fit_trees(dense: np.ndarray, target: np.ndarray, weight: np.ndarray) -> Arr
         l2_regularization=3,
         early_stopping=False,
         random_state=0,
-        # Weights make the binning many times slower, so equal ones are left out.
-    ).fit(dense, target, weight if np.ptp(weight) else None)
+    ).fit(dense, target)
     # scikit-learn has no public way to the nodes. A test compares our walk with its own.
     trees = [tree.nodes for (tree,) in model._predictors]
     roots = np.cumsum([0, *map(len, trees[:-1])])

@@ -19,7 +19,7 @@ from stancehouse.verdict.weighing import sides, strengths
 # Of false claims, the share that may be called supported, and of true ones, refuted.
 _WRONGLY_SUPPORTED = 0.03
 _WRONGLY_REFUTED = 0.02
-_LEAST_CONFIDENCE = 0.7
+_LEAST_CONFIDENCE = 0.75
 _FEWEST_OF_EACH_TRUTH = 50
 
 
@@ -78,16 +78,16 @@ def _threshold(wrong: list[float], total: int, allowed: float) -> float:
     return max(_LEAST_CONFIDENCE, ranked[0] + 1e-6 if ranked else 0)
 
 
-def fit_rule(labels: pl.DataFrame, out_of_fold: Callable[[], pl.DataFrame]) -> VerdictRule:
+def fit_rule(
+    labels: pl.DataFrame, reliability: Reliability, out_of_fold: Callable[[], pl.DataFrame]
+) -> VerdictRule:
     """The default rule, unless enough claims of each truth are labelled."""
     truths = labels.drop_nulls("truth").unique("claim_key")["truth"]
     true, false = int(truths.sum()), int((~truths).sum())
     if min(true, false) < _FEWEST_OF_EACH_TRUTH:
         return VerdictRule()
     # Claims with no voice are left out: the rule must not learn what silence means in one corpus.
-    heard = [
-        c for c in cases(labels, out_of_fold(), source_record(labels)) if c.agree or c.disagree
-    ]
+    heard = [c for c in cases(labels, out_of_fold(), reliability) if c.agree or c.disagree]
     if not heard:
         return VerdictRule()
     features = np.array([(*side_features(c.agree), *side_features(c.disagree)) for c in heard])

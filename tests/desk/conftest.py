@@ -67,7 +67,6 @@ def new_page():
 
         def open_page(**options):
             page = browser.new_context(**options).new_page()
-            page.set_default_timeout(120_000)
             page.on("request", lambda request: asked.append(request.url))
             page.on("pageerror", lambda error: errors.append(error))
             return page

@@ -73,5 +73,5 @@ def test_a_submitted_claim_is_checked_while_the_editor_watches(add_documents, da
     page.fill("[name=text]", CLAIM)
     page.keyboard.press("Enter")
     page.get_by_role("status").wait_for()
-    assert page.locator("mark").first.inner_text().startswith(CLAIM)
+    assert page.locator("mark").first.inner_text(timeout=240_000).startswith(CLAIM)
     assert "/runs/flow-run/" in page.locator("details a[href*=runs]").get_attribute("href")

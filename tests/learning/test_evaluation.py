@@ -93,7 +93,7 @@ def test_the_learned_rule_caps_false_claims_supported_and_ignores_silence():
     labels, sure = make_corpus(rows), np.array(sure)
     quotes = [[{"start": 0, "end": 1, "text": "T"}]] * len(rows)
     judged = judgements(np.column_stack([sure, *[(1 - sure) / 3] * 3]), quotes)
-    rule = fit_rule(labels, lambda: judged)
+    rule = fit_rule(labels, source_record(labels), lambda: judged)
     supported = [
         c.truth
         for c in cases(labels, judged, source_record(labels))

@@ -117,7 +117,7 @@ def test_earlier_fact_checks_are_shown_across_languages_and_decide_nothing(
     cli, add_documents, tmp_path
 ):
     (path := tmp_path / "reviews.csv").write_text(
-        "claim,rating,review_url\nأعيد فتح جسر مروان أمام حركة المرور,صحيح,https://desk.example/1\n"
+        "claim,rating,review_url\nأعيد فتح الجسر أمام حركة المرور,صحيح,https://desk.example/1\n"
         f"{CLAIM},True,https://desk.example/2\nApricots cure colds,False,https://desk.example/3\n"
     )
     cli("ingest", path, "--match-only")

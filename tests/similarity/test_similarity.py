@@ -42,7 +42,7 @@ def test_the_hundred_sentences_read_are_the_relevant_ones():
 )
 def test_the_default_filter_keeps_a_paraphrase_that_the_papers_drops(preset, kept):
     paraphrase = "Cars can cross the bridge at Marwan once more."
-    arabic = "الطقس معتدل اليوم. أعيد فتح جسر مروان أمام حركة المرور."
+    arabic = "الطقس معتدل اليوم. أعيد فتح الجسر أمام حركة المرور."
     pairs = pl.DataFrame({"claim": CLAIM, "document": [AGREES, paraphrase, arabic, UNRELATED]})
     scored = score_pairs(pairs, shared.embedder(EncoderSettings()))
     assert (
