@@ -23,7 +23,8 @@ starter: .venv/ready
 	$(BIN)/python benchmarks/starter.py
 
 bench: .venv/ready
-	for name in end_to_end starter_scores claim_matching intake_flags extraction fetching; do \
+	for name in end_to_end starter_scores claim_matching intake_flags extraction fetching \
+		shuffled_labels dashboard; do \
 		$(BIN)/python benchmarks/$$name.py || exit 1; done
 
 .venv/ready: pyproject.toml constraints.txt

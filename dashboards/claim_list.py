@@ -15,7 +15,9 @@ _READS = ("sightings", "checks", "verdicts", "triage", "ratings")
 _MOST_NEW_COMMITS = 200
 _ROWS = """
     SELECT claim_id, c.text, c.language, c.flags, c.channel, c.first_seen_at, v.partial,
-           coalesce(v.verdict, k.status, 'pending') AS outcome, v.earlier, r.rating, t.owner,
+           CASE k.status WHEN 'checked' THEN v.verdict ELSE coalesce(k.status, 'pending') END
+               AS outcome,
+           v.earlier, r.rating, t.owner,
            coalesce(t.dismissed OR t.merged_into IS NOT NULL, false) AS put_away,
            greatest(c.first_seen_at, v.changed_at) AS changed_at,
            r.rating IS NULL OR r.recorded_at < v.changed_at AS is_new

@@ -55,7 +55,8 @@ def dossier(warehouse: Warehouse, claim_id: str) -> Row:
     if (claims := warehouse.query(_CLAIM, claim_id=only)).is_empty():
         raise InputError("There is no such claim.")
     history = warehouse.query("FROM verdict_history ORDER BY row_id DESC", claim_id=only).to_dicts()
-    evidence = history[0]["evidence"] if history else []
+    standing = history[0] if claims["status"][0] in ("checked", "needs_editor") else None
+    evidence = standing["evidence"] if standing else []
     others = warehouse.query(_OTHER_RESULTS, claim_id=only).to_dicts()
     ids = {row["document_id"] for row in (*evidence, *others)} - {None}
     documents = warehouse.query(
@@ -80,9 +81,9 @@ def dossier(warehouse: Warehouse, claim_id: str) -> Row:
     ]
     return {
         "claim": claims.row(0, named=True),
-        "verdict": history[0] if history else None,
+        "verdict": standing,
         "history": history,
-        "run_url": _run_url(warehouse, history[0]["flow_run_id"] if history else None),
+        "run_url": _run_url(warehouse, standing["flow_run_id"] if standing else None),
         "voices": [item for item in items if item["share"]],
         "groups": {
             stance: [item for item in items if item["stance"] == stance] for stance in STANCES

@@ -12,7 +12,6 @@ from stancehouse.tasks.fetching import Gathered
 from stancehouse.tasks.run import Run
 from stancehouse.verdict.voices import Evidence
 from stancehouse.verdict.weighing import weigh
-from stancehouse.warehouse.purging import WITHDRAWN
 from stancehouse.warehouse.tables.checking import CHECKS, VERDICT_TABLE
 
 Row = dict[str, Any]
@@ -108,11 +107,8 @@ def check_row(claim: Row, verdict: Row | None, problem: str | None, retry: bool)
 
 
 def standing_verdicts(run: Run, claims: pl.DataFrame) -> dict[str, Row]:
-    stored = VERDICT_TABLE.frame(
-        run.warehouse.query(
-            "FROM verdicts WHERE model_version != ?", [WITHDRAWN], claim_id=claims["claim_id"]
-        )
-    )
+    claim_ids = claims.filter("verdict_stands")["claim_id"]
+    stored = VERDICT_TABLE.frame(run.warehouse.query("FROM verdicts", claim_id=claim_ids))
     return {row["claim_id"]: row for row in stored.iter_rows(named=True)}
 
 

@@ -138,7 +138,7 @@ def gather(run: Run, claims: pl.DataFrame, searched: Searched) -> Gathered:
     for claim, (at_hand, to_fetch) in zip(rows, sorted_hits, strict=True):
         claim_id = claim["claim_id"]
         ranked = sorted((at_hand | _resolve(claim_id, to_fetch, outcomes, gathered)).items())
-        if claim_id in gathered.failures and claim_id in earlier and not claim["blocker"]:
+        if claim_id in gathered.failures and claim_id in earlier and claim["verdict_stands"]:
             # An engine that is down must not take its earlier evidence out of the balance.
             ranked += enumerate(earlier[claim_id][0], run.settings.search.results + 1)
         ranks: dict[str, int] = dict.fromkeys(claim["attached"], 0)

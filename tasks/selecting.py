@@ -37,11 +37,13 @@ _OWN_BASIS = ("flags", "origins", "reviews", "made_on", "attached", "labels", "a
 def load_claims(run: Run, claim_ids: list[str], as_of: str | None, force: bool) -> pl.DataFrame:
     """Without `as_of`, a claim keeps the date of its last check, so a retry leaks nothing.
 
-    `blocker` says why a claim can't be searched for.
+    `blocker` says why a claim can't be searched for. `verdict_stands` says whether its last verdict
+    holds if this check fails: one reached under another date does not.
     """
     order = pl.DataFrame({"claim_id": claim_ids})
     stored = run.warehouse.query(_CLAIMS, claim_id=claim_ids)
     claims = order.join(stored, on="claim_id", maintain_order="left")
+    earlier_as_of = claims["as_of"]
     if as_of == "claim":
         claims = claims.with_columns(as_of=pl.col("claim_date"))
     elif as_of:
@@ -53,6 +55,9 @@ def load_claims(run: Run, claim_ids: list[str], as_of: str | None, force: bool) 
     current = ((pl.col("basis") == basis.cast(pl.String)) & ~pl.col("retry")).fill_null(False)
     return claims.with_columns(
         basis=basis,
+        verdict_stands=pl.col("status").is_in(["checked", "needs_editor"]).fill_null(False)
+        & pl.col("as_of").eq_missing(earlier_as_of)
+        & ~undated,
         wanted=~current | force | undated,
         blocker=pl.when(undated).then(pl.lit("it has no date, which --as-of claim needs")),
     ).filter("wanted")

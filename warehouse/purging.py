@@ -16,7 +16,7 @@ from stancehouse.warehouse.tables import TABLES
 from stancehouse.warehouse.views import literal
 
 # The `model_version` of the row that withdraws a verdict whose evidence was purged.
-WITHDRAWN = "purge"
+_WITHDRAWN = "purge"
 
 
 @dataclass(frozen=True)
@@ -76,10 +76,10 @@ def _withdraw_verdicts(warehouse: Warehouse, target: Target) -> int:
         [target.document_ids],
     ).to_dicts()
     verdict = {"partial": False, "reason": "Some of its evidence was purged.", "evidence": []}
-    check = {"status": "pending", "retry": True, "attempts": 0, "basis": WITHDRAWN}
+    check = {"status": "pending", "retry": True, "attempts": 0, "basis": _WITHDRAWN}
     gone = [*target.claim_ids, *target.document_ids, *map(page_id, target.urls)]
     warehouse.append(
-        verdicts=[row | verdict | {"model_version": WITHDRAWN} for row in cited],
+        verdicts=[row | verdict | {"model_version": _WITHDRAWN} for row in cited],
         checks=[row | check for row in cited],
         purges=[{"purged_id": one} for one in gone],
     )

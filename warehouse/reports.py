@@ -10,8 +10,9 @@ _REPORTS = """
            coalesce(k.status, 'pending') AS status, v.verdict, v.confidence,
            coalesce(v.partial, false) AS partial, v.reason, k.problem, r.rating AS editor_rating,
            v.model_version, v.flow_run_id, coalesce(v.evidence, []) AS evidence
-    FROM claims c LEFT JOIN checks k USING (claim_id) LEFT JOIN verdicts v USING (claim_id)
-    LEFT JOIN ratings r USING (claim_id)
+    FROM claims c LEFT JOIN checks k USING (claim_id) LEFT JOIN ratings r USING (claim_id)
+    LEFT JOIN (FROM verdicts SEMI JOIN (FROM checks WHERE status IN ('checked', 'needs_editor'))
+               USING (claim_id)) v USING (claim_id)
 """
 _KNOWN = """
     SELECT claim_id, c.text AS claim, f.review_url, f.review_title, f.reviewer, f.rating,

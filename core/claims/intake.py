@@ -14,6 +14,7 @@ from stancehouse.errors import InputError
 from stancehouse.files.dates import date_order, parse_date
 from stancehouse.files.rows import Rejection, Row, sift
 from stancehouse.ids import content_id
+from stancehouse.text.normalise import printable
 from stancehouse.text.stems import stems
 
 _LANGUAGES = {
@@ -60,7 +61,7 @@ class Intake:
 
 
 def _claim_text(row: Row) -> str:
-    original = row.text("claim").strip()
+    original = printable(row.text("claim")).strip()
     if len(original) > limits.CLAIM_CHARACTERS:
         raise InputError(f"the claim is over {limits.CLAIM_CHARACTERS:,} characters")
     if not any(map(str.isalpha, original)):

@@ -14,6 +14,8 @@ from stancehouse.text.cues import CUES
 
 Weights = Mapping[str, np.ndarray]
 _OVERLAPS = [f"{kind}_{measure}" for kind in KINDS for measure in ("cosine", "coverage")]
+# About what a faithful translation scores, where a faithful copy scores 1.
+_TRANSLATION_COSINE = 0.85
 _NUMBER = r"\d+(?:[.,]\d+)*"
 
 
@@ -119,7 +121,8 @@ def wording_features(reading: Reading, sentences: pl.DataFrame, weights: Weights
 
 
 def meaning_features(reading: Reading) -> pl.DataFrame:
-    embedding = pl.col("embedding").drop_nulls()
+    discount = pl.when("foreign").then(_TRANSLATION_COSINE).otherwise(1)
+    embedding = (pl.col("embedding") / discount).clip(-1, 1).drop_nulls()
     found = reading.sentences.group_by("pair").agg(
         embedding_best=embedding.max(), embedding_top=embedding.top_k(3).mean()
     )

@@ -65,7 +65,7 @@ def checked_pair(claim: str, document: str) -> dict[str, str]:
         raise InputError("the claim is empty")
     if len(claim) > limits.CLAIM_CHARACTERS:
         raise InputError(f"the claim is over {limits.CLAIM_CHARACTERS:,} characters")
-    return {"claim": storable(claim), "document": storable(checked_text(document))}
+    return {"claim": storable(claim.strip()), "document": storable(checked_text(document))}
 
 
 def predict_one(model: StanceModel, claim: str, document: str) -> Prediction:

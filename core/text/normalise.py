@@ -10,7 +10,9 @@ _MARKS = re.compile(
 )
 _DIGITS = dict(zip("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹٫٬٪", "01234567890123456789.,%", strict=True))
 _LETTERS = dict(zip("أإآٱىةیک’‘“”«»–—،؟؛", 'اااايهيك\'\'""""--,?;', strict=True))
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROLS = re.compile(
+    "\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+)
 WORD_PATTERN = r"[^\W_]+"
 _WORD = re.compile(WORD_PATTERN)
 

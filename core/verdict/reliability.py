@@ -61,6 +61,8 @@ def _rating(row: Row) -> dict[str, Any]:
 def read_source_ratings(path: Path) -> list[dict[str, Any]]:
     """Rows of `source_ratings`. A source rated twice gets the lower rating."""
     rows = all_or_nothing(read_table(path, _COLUMNS), path.name, _rating)
+    if not rows:
+        raise InputError(f"{path.name} has no ratings.")
     return list({row["source"]: row for row in sorted(rows, key=lambda r: -r["weight"])}.values())
 
 

@@ -82,7 +82,7 @@ def weigh(
     if verdict == "disputed" and len({item.source for item in credible}) == 1:
         verdict, reason = "unverified", "The only credible source says both"
     elif verdict == "unverified" and tallies:
-        reason += ", too weakly to decide"
+        reason += ", which is too little to decide"
     elif verdict == "supported" and (fact := unbacked_fact(backers)):
         verdict, confidence = "unverified", 1 - confidence
         reason = f"The claim has several facts, and no source backs “{fact.rstrip('.')}”"

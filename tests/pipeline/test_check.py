@@ -110,7 +110,9 @@ def test_as_of_leaves_out_later_and_undated_pages(cli, add_documents):
     )
     assert cli("check", CLAIM, "--as-of", "2025-02-01", "--json").rows[0]["verdict"] == "refuted"
     assert cli("check", CLAIM, "--as-of", "now", "--json").rows[0]["verdict"] == "disputed"
-    assert "no date" in cli("check", CLAIM, "--as-of", "claim", "--json").rows[0]["problem"]
+    (undated,) = cli("check", CLAIM, "--as-of", "claim", "--json").rows
+    assert (undated["status"], undated["verdict"], undated["evidence"]) == ("pending", None, [])
+    assert "no date" in undated["problem"]
 
 
 def test_earlier_fact_checks_are_shown_across_languages_and_decide_nothing(

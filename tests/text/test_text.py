@@ -54,4 +54,4 @@ def test_a_page_without_punctuation_is_cut_into_windows():
 
 
 def test_terminal_codes_are_removed():
-    assert printable("a\x1b[2Jb\u202e\n") == "a[2Jb\n"
+    assert printable("a\x1b[2Jb\u202e\n") == "ab\n"

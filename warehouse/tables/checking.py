@@ -210,8 +210,10 @@ CLAIM_STATUSES = View(
     "Every claim that is to be checked, with its status and verdict.",
     """
     SELECT claim_id, c.text, c.language, c.flags, coalesce(k.status, 'pending') AS status,
-           k.problem, coalesce(k.retry, true) AS retry, v.verdict, v.confidence, v.partial,
-           v.reason, c.first_seen_at, k.recorded_at AS checked_at
+           k.problem, coalesce(k.retry, true) AS retry,
+           CASE k.status WHEN 'checked' THEN v.verdict END AS verdict,
+           CASE k.status WHEN 'checked' THEN v.confidence END AS confidence,
+           v.partial, v.reason, c.first_seen_at, k.recorded_at AS checked_at
     FROM claims c LEFT JOIN checks k USING (claim_id) LEFT JOIN verdicts v USING (claim_id)
     WHERE c.wanted
     """,
