@@ -17,15 +17,13 @@ def main() -> None:
     tests = {
         "ANS dev, agree and disagree": dev,
         "the same, less headlines that train has": dev.join(train, on="document", how="anti"),
-        "FNC-1 test": read_corpus(data_folder("fnc1"), "fnc1").filter(split="test"),
     }
     models = {name: Trained.load(starter_path(name), EncoderSettings()) for name in TRAINED}
     for name, model in {**models, "zero-shot": ZeroShot(EncoderSettings())}.items():
         for title, labels in tests.items():
             predicted = metrics.stance_codes(model.judge(labels)["stance"])
             matrix = metrics.confusion(metrics.stance_codes(labels["stance"]), predicted)
-            scores = f"{metrics.weighted_accuracy(matrix):.1f} / {metrics.macro_f1(matrix):.1f}"
-            print(f"{name}, {title} ({labels.height:,}): weighted / macro-F1 {scores}", flush=True)
+            print(f"{name}, {title} ({labels.height}): macro-F1 {metrics.macro_f1(matrix):.1f}")
 
 
 if __name__ == "__main__":

@@ -54,7 +54,7 @@ def _verdict(run: Run, claim: Row, judged: list[Row], gathered: Gathered) -> Row
         about = (document_id, document["source"], row["stance"], row["probability"])
         evidence.append(Evidence(*about, document["text"], quote, document["published"], weight))
     stale = timedelta(days=run.settings.verdict.stale_days)
-    made_on = claim["made_on"] if claim["claim_date"] else claim["as_of"] or claim["made_on"]
+    made_on = min(claim["made_on"], claim["as_of"] or claim["made_on"])
     verdict = weigh(
         evidence,
         run.model.verdict_rule,

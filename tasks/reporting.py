@@ -13,6 +13,7 @@ from prefect.logging import get_run_logger
 from stancehouse.text.normalise import printable
 
 _ARTIFACT_ROWS = 200
+_MARKUP = re.compile(r"[][<>&*_~@\\/]|www\.", re.I)
 
 
 def say(message: str, level: int = logging.INFO) -> None:
@@ -26,9 +27,10 @@ def warn(message: str) -> None:
 
 
 def markdown_cell(value: object) -> str:
-    """As character references, so that a claim can't become a link, an image or HTML."""
+    """Anything but plain words goes in a code span, where it can't be a link, an image or HTML."""
     text = "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
-    return re.sub(r"[^\w ,%؟،]|_", lambda match: f"&#{ord(match[0])};", " ".join(text.split()))
+    text = " ".join(text.split()).replace("`", "'").replace("|", "¦")
+    return f"`{text}`" if _MARKUP.search(text) else text
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -10,13 +10,14 @@ from stancehouse.tasks.run import Run
 
 _CLAIMS = """
     SELECT claim_id, c.text, c.language, c.flags, c.claim_date, s.origins, s.reviews,
-           coalesce(s.latest_date, c.last_seen_at::DATE) AS made_on,
+           s.made_on,
            coalesce(a.attached, []) AS attached, coalesce(l.labels, []) AS labels,
            k.status, k.retry, coalesce(k.attempts, 0) AS attempts, k.as_of, k.basis
     FROM claims c
     JOIN (
         SELECT claim_id, list_sort(list_distinct(list(origin_url))) AS origins,
-               list_sort(list_distinct(list(review_url))) AS reviews, max(claim_date) AS latest_date
+               list_sort(list_distinct(list(review_url))) AS reviews,
+               max(coalesce(claim_date, recorded_at::DATE)) AS made_on
         FROM sightings GROUP BY 1
     ) s USING (claim_id)
     LEFT JOIN (

@@ -100,7 +100,7 @@ class Warehouse:
     def _write_views_file(self) -> None:
         """The way in for a plain DuckDB client. It holds paths, so it changes after a move."""
         path = self.workspace.root / "views.sql"
-        content = views.script(views.definitions(self.commits)).encode()
+        content = views.script(views.definitions(self.commits), "TEMP VIEW").encode()
         # A workspace that is mounted read-only can still be queried.
         with suppress(OSError):
             if not path.exists() or path.read_bytes() != content:
@@ -113,7 +113,7 @@ class Warehouse:
             queries = views.needed(queries, sql)
         connection = new_database()
         try:
-            connection.execute(views.script(queries).replace(" TEMP VIEW ", " VIEW "))
+            connection.execute(views.script(queries))
         except duckdb.Error as error:
             raise self._unreadable(error) from None
         return connection

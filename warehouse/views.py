@@ -54,5 +54,5 @@ def needed(queries: dict[str, str], sql: str) -> dict[str, str]:
     return {name: query for name, query in queries.items() if name in names}
 
 
-def script(queries: dict[str, str]) -> str:
-    return "".join(f"CREATE OR REPLACE TEMP VIEW {name} AS {q};\n" for name, q in queries.items())
+def script(queries: dict[str, str], kind: str = "VIEW") -> str:
+    return "".join(f"CREATE OR REPLACE {kind} {name} AS {q};\n" for name, q in queries.items())

@@ -10,6 +10,7 @@ from stancehouse.claims.flags import claim_flags
 from stancehouse.claims.language import claim_language
 from stancehouse.claims.ratings import map_rating, parse_truth, rating_truth
 from stancehouse.claims.statement import claim_id, statement
+from stancehouse.clock import now
 from stancehouse.errors import InputError
 from stancehouse.files.dates import date_order, parse_date
 from stancehouse.files.rows import Rejection, Row, sift
@@ -89,7 +90,7 @@ def _sighting(
     truth = parse_truth(row.optional("truth"))
     if truth is None and options.trust_ratings:
         truth = rating_truth(rating)
-    sighting = {
+    sighting: dict[str, Any] = {
         "claim_id": claim_id(text),
         "text": text,
         "original": original,
@@ -110,7 +111,9 @@ def _sighting(
             for name in ("claimant", "origin_url", "review_url", "reviewer")
         },
     }
-    return {"sighting_id": content_id(sighting), **sighting}
+    # "Today" means another day each time that it is said.
+    undated_news = "recent" in sighting["flags"] and not sighting["claim_date"]
+    return {"sighting_id": content_id(sighting, undated_news and now().date()), **sighting}
 
 
 def take_in(rows: Sequence[Row], channel: str, options: IntakeOptions) -> Intake:

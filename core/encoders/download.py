@@ -31,6 +31,8 @@ def locate(name: str) -> tuple[Path, str]:
         if isinstance(cached, str) and _complete(folder := Path(cached).parent):
             return folder, folder.name
         print(f"Downloading {name}. This happens once.", file=sys.stderr)
+        # Loading an earlier model turns them off.
+        hub.utils.enable_progress_bars()
         folder = Path(
             hub.snapshot_download(name, allow_patterns=_FILES, ignore_patterns=_OTHER_FORMATS)
         )

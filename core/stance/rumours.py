@@ -12,6 +12,8 @@ from stancehouse.text.normalise import normalise
 
 _AGREE, _DISAGREE, _DISCUSS = range(3)
 _ON_THE_CLAIM = 0.75
+# Patterns can misread what a denial points at, so some doubt stays with `discuss`.
+_SURE = 0.8
 _WHOLE_CLAIM = 0.6
 _REFERENT = (
     r"(?:claims?|reports?|rumou?rs?|stor(?:y|ies)|posts?|messages?|news|allegations?|information)"
@@ -53,9 +55,12 @@ def _denied_statements(reading: Reading) -> pl.DataFrame:
     return pl.concat([pointed_at, self_denied]).sort("pair", "rank").unique("pair", keep="first")
 
 
-def _move(probabilities: np.ndarray, rows: np.ndarray, source: int, target: int) -> None:
-    probabilities[rows, target] += probabilities[rows, source]
-    probabilities[rows, source] = 0
+def _move(
+    probabilities: np.ndarray, rows: np.ndarray, source: int, target: int, share: float = 1
+) -> None:
+    moved = share * probabilities[rows, source]
+    probabilities[rows, target] += moved
+    probabilities[rows, source] -= moved
 
 
 def correct_rumours(reading: Reading, probabilities: np.ndarray) -> np.ndarray:
@@ -74,8 +79,9 @@ def correct_rumours(reading: Reading, probabilities: np.ndarray) -> np.ndarray:
     )
     denied, framed, negates, whole = (column.to_numpy() for column in reading.per_pair(found))
     same = negates == (pairs["claim_negates"] > 0).to_numpy()
-    _move(result, plain & denied & same, _AGREE, _DISAGREE)
-    _move(result, plain & denied & same & framed & whole, _DISCUSS, _DISAGREE)
+    _move(result, plain & denied & same & framed & whole, _DISCUSS, _DISAGREE, _SURE)
+    _move(result, plain & denied & same, _AGREE, _DISAGREE, _SURE)
+    _move(result, plain & denied & same, _AGREE, _DISCUSS)
 
     leading = pl.col("score") >= _ON_THE_CLAIM * pl.col("score").max()
     hearsay = (pl.col("rumours") > 0) & (pl.col("confirms") == 0)

@@ -1,6 +1,5 @@
 """An article's text, title and date, from HTML or PDF."""
 
-import io
 import re
 from datetime import date
 from typing import NamedTuple
@@ -10,7 +9,6 @@ from stancehouse.files.dates import parse_date
 from stancehouse.files.decoding import decode
 from stancehouse.text.normalise import normalise
 
-_PDF_PAGES = 200
 _WALL_WORDS = 150
 _WALLS = re.compile(
     normalise(
@@ -35,14 +33,12 @@ class Article(NamedTuple):
 
 
 def pdf_article(content: bytes) -> Article:
-    import pypdf
+    from stancehouse.web.pdf import pdf_details, pdf_text
 
     try:
-        reader = pypdf.PdfReader(io.BytesIO(content))
-        text = "\n".join(page.extract_text() for page in reader.pages[:_PDF_PAGES])
-        about: dict[str, object] = dict(reader.metadata or {})
-        created = str(about.get("/CreationDate", "")).removeprefix("D:")[:8]
-        return Article(text, str(about.get("/Title", "")) or None, parse_date(created))
+        about = pdf_details(content)
+        created = about.get("CreationDate", "").removeprefix("D:")[:8]
+        return Article(pdf_text(content), about.get("Title") or None, parse_date(created))
     except Exception as error:
         raise InputError(f"it is not a readable PDF ({type(error).__name__})") from None
 

@@ -1,4 +1,5 @@
 import json
+from datetime import datetime
 
 import pytest
 
@@ -120,3 +121,10 @@ def test_every_real_page_and_feed_gives_claims(public_data):
     ]
     assert len(paths) == 22
     assert all(read_claims(path, IntakeOptions()).sightings for path in paths)
+
+
+def test_today_said_on_another_day_is_another_sighting(monkeypatch):
+    claims = ("The port closed today", "The port closed")
+    before = [seen(claim)["sighting_id"] for claim in claims]
+    monkeypatch.setattr("stancehouse.claims.intake.now", lambda: datetime(2001, 1, 1))
+    assert [seen(claim)["sighting_id"] in before for claim in claims] == [False, True]

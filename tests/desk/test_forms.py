@@ -124,8 +124,9 @@ def test_every_label_on_a_page_has_its_arabic():
 
 
 def test_a_claim_is_no_link_or_image_in_an_artifact():
-    cell = markdown_table(["claim"], [["![x](http://a.example) <b>|\nwww.a.example"]]).splitlines()[
-        2
+    claims = ["![x](http://a.example) `<b>`|\nz", "www.a.example", "Oil rose 1.5%."]
+    assert markdown_table(["claim"], [[claim] for claim in claims]).splitlines()[2:] == [
+        "| `![x](http://a.example) '<b>'¦ z` |",
+        "| `www.a.example` |",
+        "| Oil rose 1.5%. |",
     ]
-    assert not set("![]()<>.:") & set(cell)
-    assert cell.count("|") == 2

@@ -81,6 +81,8 @@ def test_ratings_move_a_verdict_and_history_keeps_each_step(
         cli("sources", "rate", path)
         verdicts.append(cli("check", "--all", "--json").rows[0]["verdict"])
     assert verdicts == ["disputed", "supported", "disputed"]
+    latest = requests.get(f"{prefect_api}/artifacts/check-summary/latest").json()["data"]
+    assert f"| {CLAIM} | supported | disputed |" in latest
     assert (
         warehouse.query("SELECT verdict FROM verdict_history ORDER BY row_id")["verdict"].to_list()
         == verdicts

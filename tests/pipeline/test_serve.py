@@ -44,16 +44,14 @@ def serving(command, environment):
     assert not psutil.wait_procs(children, 10)[1]
 
 
-def see_in_browser(url, *texts):
+def see_in_browser(pages):
+    """`pages` maps each address to a text that it must show."""
     if chromium := shutil.which("chromium"):
         with sync_playwright() as playwright:
             page = playwright.chromium.launch(executable_path=chromium).new_page()
-            page.route(
-                lambda address: not address.startswith("http://127.0.0.1:"),
-                lambda route: route.abort(),
-            )
-            page.goto(url)
-            for text in texts:
+            page.route(re.compile(r"^(?!http://127\.0\.0\.1:)"), lambda route: route.abort())
+            for url, text in pages.items():
+                page.goto(url)
                 page.get_by_text(text).first.wait_for(timeout=60_000)
 
 
@@ -88,7 +86,15 @@ def test_a_scheduled_run_takes_claims_to_verdicts_and_a_restart_clears_a_crash(
         eventually(
             lambda: requests.get(f"{api}/flow_runs/{run}").json()["state_type"] == "COMPLETED"
         )
-        see_in_browser(f"{prefect}/runs/flow-run/{run}?tab=Artifacts", "Completed", "check-summary")
+        wanted = {"artifacts": {"key": {"any_": ["check-summary"]}}}
+        (summary,) = requests.post(f"{api}/artifacts/filter", json=wanted).json()
+        assert summary["flow_run_id"] == run
+        see_in_browser(
+            {
+                f"{prefect}/runs/flow-run/{run}": "Completed",
+                f"{prefect}/artifacts/artifact/{summary['id']}": CLAIM,
+            }
+        )
         assert CLAIM in requests.get(dashboard).text
         assert (
             requests.post(

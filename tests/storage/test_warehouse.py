@@ -1,6 +1,7 @@
 import json
 import shutil
 import time
+from pathlib import Path
 
 import duckdb
 import polars as pl
@@ -12,8 +13,9 @@ from stancehouse.expectations.distribution import check_drift, check_labels
 from stancehouse.expectations.gate import commit_validated
 from stancehouse.search.documents import make_document
 from stancehouse.settings import DriftSettings
+from stancehouse.warehouse.reports import claim_reports
 from stancehouse.warehouse.store import Warehouse
-from stancehouse.warehouse.tables import TABLES
+from stancehouse.warehouse.tables import TABLES, VIEWS
 from stancehouse.web.extraction import Article
 from stancehouse.workspace import Workspace
 
@@ -149,3 +151,17 @@ def test_a_newer_format_is_refused_untouched_and_a_typo_creates_nothing(warehous
     with pytest.raises(InputError, match="no workspace"):
         stancehouse.connect(tmp_path / "typo")
     assert (views.read_text(), (tmp_path / "typo").exists()) == ("newer", False)
+
+
+def test_a_workspace_of_format_1_opens_whole(tmp_path):
+    """The fixture is the demo's warehouse as format 1 stored it. Never regenerate it."""
+    shutil.copytree(Path(__file__).parent / "format-1", tmp_path / "warehouse")
+    warehouse = Warehouse(Workspace(tmp_path))
+    sizes = {name: count(warehouse, name) for name in (*TABLES, *VIEWS)}
+    assert [sizes[name] for name in ("claims", "documents", "verdicts")] == [12, 32, 12]
+    reports = claim_reports(warehouse, warehouse.query("FROM claims")["claim_id"].to_list())
+    quotes = [
+        item["rationale"] for r in reports if r["verdict"] == "refuted" for item in r["evidence"]
+    ]
+    assert quotes
+    assert all(quotes)

@@ -10,6 +10,7 @@ from stancehouse.settings import FetchSettings, Settings
 from stancehouse.state import State
 from stancehouse.web.fetcher import Fetcher
 from stancehouse.web.http import PRIVATE_ADDRESS, is_allowed
+from stancehouse.web.pdf import reading_order
 
 ARABIC = "افتتحت مدينة نوران يوم الأحد أول محطة للطاقة الشمسية في تاريخها، بعد عامين من البناء."
 
@@ -47,6 +48,11 @@ def test_pages_in_windows_arabic_and_pdfs_are_read(site, fetcher):
     )
     assert (page.text, page.title, page.published) == (ARABIC, "محطة", date(2025, 3, 10))
     assert document.text == AGREES
+
+
+def test_an_arabic_line_in_a_pdf_is_turned_round_but_for_its_numbers_and_latin():
+    drawn = [*"Nour Power ", *" شركة"[::-1], *"40.5", *"بقدرة "[::-1]]
+    assert reading_order(drawn) == "بقدرة 40.5 شركة Nour Power"
 
 
 def test_loopback_is_refused_by_default_by_address_and_by_name(site, fetcher):
