@@ -75,7 +75,7 @@ class StanceShares(Section):
 
 class DriftSettings(Section):
     window: Annotated[int, Field(ge=100)] = 300
-    threshold: Positive = 0.1
+    threshold: Positive = 0.25
     reference: dict[Literal["ar", "en"], StanceShares] = {}
 
 

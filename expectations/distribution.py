@@ -14,6 +14,7 @@ from stancehouse.warehouse.store import Warehouse
 REFERENCE_ROWS = 500
 # Below this, healthy batches fail by chance: 14% of the time at 20 rows.
 FEWEST_ROWS = 100
+_FOLD_THRESHOLD = 0.1
 _SMOOTHING = 0.005
 
 
@@ -92,4 +93,4 @@ def check_labels(subject: str, stances: Sequence[str], whole: Sequence[str]) -> 
         absent = ", ".join(stance for stance in expected if stance not in set(stances))
         outcome, detail = ("failed", foreign[0]) if foreign else ("warning", f"no {absent} labels")
         return result | {"outcome": outcome, "expectation_count": 2, "detail": detail}
-    return result | compare(stances, Counter(whole), DriftSettings().threshold)
+    return result | compare(stances, Counter(whole), _FOLD_THRESHOLD)

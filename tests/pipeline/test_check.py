@@ -72,7 +72,7 @@ def test_the_origin_its_copies_and_social_media_are_not_evidence(
 
 
 def test_ratings_move_a_verdict_and_history_keeps_each_step(
-    cli, add_documents, warehouse, tmp_path
+    cli, add_documents, warehouse, tmp_path, prefect_api
 ):
     add_documents(*TWO_SOURCES, ("https://three.example/", DISAGREES))
     verdicts = [cli("check", CLAIM, "--json").rows[0]["verdict"]]
