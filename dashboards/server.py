@@ -31,6 +31,8 @@ def running_dashboard(workspace: Workspace, host: str | None, port: int | None) 
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3))
     thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
     thread.start()
+    # A large list takes seconds to load the first time.
+    threading.Thread(target=app.state.desk.claims.rows, daemon=True).start()
     try:
         yield f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/claims"
     finally:

@@ -13,7 +13,7 @@ from stancehouse.text.normalise import normalise
 
 SHOWN_SIMILARITY = 0.45
 SHOWN_MATCHES = 5
-_MEANING_WEIGHT = 0.4
+_MEANING_WEIGHT = 0.3
 _CROSS_LANGUAGE_WEIGHT = 0.75
 _QUERIES_AT_ONCE = 100
 _LINK = re.compile(r"(?:https?://|pic\.twitter\.com/)\S+")
