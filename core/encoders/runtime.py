@@ -34,6 +34,18 @@ def masked_mean(states: Any, mask: Any) -> Any:
     return (states.float() * weights).sum(1) / weights.sum(1)
 
 
+def _convert(model: Any, dtype: Any) -> None:
+    """Converts all but the word table, which is most of a multilingual model. Left alone, it stays
+    mapped from its file, and only the rows that are used take memory."""
+    words = model.get_input_embeddings().weight
+    for module in model.modules():
+        for tensor in (*module.parameters(recurse=False), *module.buffers(recurse=False)):
+            if tensor is words:
+                module.register_forward_hook(lambda _, __, rows: rows.to(dtype))
+            elif tensor.is_floating_point():
+                tensor.data = tensor.data.to(dtype)
+
+
 class Encoder:
     """A model that turns texts into vectors. Its weights load at the first cache miss."""
 
@@ -66,7 +78,7 @@ class Encoder:
             )
             model = getattr(transformers, self.architecture).from_pretrained(
                 self.folder,
-                dtype=getattr(torch, self.precision),
+                dtype="auto",
                 use_safetensors=True,
                 trust_remote_code=False,
             )
@@ -74,6 +86,7 @@ class Encoder:
             raise ModelUnavailableError(
                 f"Can't load the model in {self.folder}: {error}. Delete it and download it again."
             ) from None
+        _convert(model, getattr(torch, self.precision))
         cache_positions(model.eval())
         return tokenizer, model.to(self.device)
 

@@ -24,8 +24,8 @@ class ZeroShot:
 
     def __init__(self, settings: EncoderSettings) -> None:
         self._embedder, self._nli = shared.embedder(settings), shared.nli(settings)
-        made_from = (self._embedder.revision, self._nli.revision, self._nli.precision, _GATE_SCORE)
-        self.version = f"zero-shot-{content_id(*made_from)[:8]}"
+        encoders = (self._embedder.revision, self._nli.revision, self._nli.precision)
+        self.version = f"zero-shot-{content_id(encoders, _GATE_SCORE, self.verdict_rule)[:8]}"
 
     def _judge(self, reading: Reading) -> pl.DataFrame:
         best = reading.per_pair(reading.sentences.group_by("pair").agg(pl.col("score").max()))

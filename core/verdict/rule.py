@@ -17,13 +17,13 @@ def side_features(strengths: Sequence[float]) -> tuple[float, float]:
 class VerdictRule:
     """A logistic model of a claim's truth, from the voices for and against it alone.
 
-    The defaults, for models that were not trained, ask for one sure voice or two fair ones.
+    The defaults, for a model that has not learned a rule, ask for two voices or one trusted one.
     """
 
-    agree_weights: Sequence[float] = (2.0, 1.5)
-    disagree_weights: Sequence[float] = (2.0, 1.5)
-    supported_from: float = 0.83
-    refuted_from: float = 0.83
+    agree_weights: Sequence[float] = (1.3, 1.0)
+    disagree_weights: Sequence[float] = (1.3, 1.0)
+    supported_from: float = 0.8
+    refuted_from: float = 0.8
 
     def truth(self, agree: Sequence[float], disagree: Sequence[float]) -> float:
         weights = (*self.agree_weights, *(-weight for weight in self.disagree_weights))

@@ -12,7 +12,8 @@ from stancehouse.verdict.rule import VerdictRule
 from stancehouse.verdict.voices import Evidence
 from stancehouse.verdict.weighing import weigh
 
-RULE = VerdictRule()
+# One sure voice is enough under this rule, which keeps the cases short.
+RULE = VerdictRule((2.0, 1.5), (2.0, 1.5), 0.83, 0.83)
 
 
 def said(number, stance, probability=0.9, **changes):
@@ -48,6 +49,14 @@ def said(number, stance, probability=0.9, **changes):
 )
 def test_verdicts(evidence, verdict):
     assert weigh(evidence, RULE).verdict == verdict
+
+
+def test_an_untrained_rule_wants_a_second_source():
+    evidence = [said(1, "agree", 1.0), said(2, "agree")]
+    assert [weigh(evidence[:n], VerdictRule()).verdict for n in (1, 2)] == [
+        "unverified",
+        "supported",
+    ]
 
 
 STANCES = st.tuples(st.sampled_from(["agree", "disagree", "discuss"]), st.floats(0.3, 1))
