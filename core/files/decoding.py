@@ -20,7 +20,7 @@ _ENCODINGS = [
     "cp1256",
 ]
 # Damaged UTF-8 fits a Windows encoding too, but only as gibberish, which scores under this.
-_LEAST_CONFIDENCE = 0.0003
+_LEAST_CONFIDENCE = 0.001
 
 
 def read_bytes(path: Path) -> bytes:
