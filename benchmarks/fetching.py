@@ -45,8 +45,7 @@ sites = [f"http://{server.server_address[0]}:{server.server_port}" for server in
 urls = [f"{site}/{page}" for site in sites for page in range(PAGES_EACH)]
 seconds(urls[:1], 1, 0)
 plain = seconds(urls, 1, 0)
-for delay in (0, FetchSettings().host_delay_seconds):
-    together = seconds(urls, FetchSettings().workers, delay)
-    print(
-        f"host delay {delay} s: {together:.1f} s, not {plain:.1f} s, {plain / together:.1f} times"
-    )
+together = seconds(urls, FetchSettings().workers, FetchSettings().host_delay_seconds)
+print(
+    f"{together:.1f} s with the defaults, not {plain:.1f} s: {plain / together:.1f} times as fast"
+)

@@ -17,6 +17,8 @@ from stancehouse.cli.common import (
 from stancehouse.errors import InputError
 
 if TYPE_CHECKING:
+    import duckdb
+
     from stancehouse.warehouse.store import Warehouse
 
 app = typer.Typer()
@@ -29,6 +31,14 @@ class Format(StrEnum):
     JSON = "json"
 
 
+def _importable(relation: "duckdb.DuckDBPyRelation") -> "duckdb.DuckDBPyRelation":
+    """Polars has no type for DuckDB's intervals, so they become text."""
+    casts = ["::VARCHAR" * ("INTERVAL" in str(kind)) for kind in relation.types]
+    names = [name.replace('"', '""') for name in relation.columns]
+    columns = [f'#{at + 1}{cast} AS "{names[at]}"' for at, cast in enumerate(casts)]
+    return relation.project(", ".join(columns)) if any(casts) else relation
+
+
 def _run(warehouse: "Warehouse", query: str, shape: Format) -> None:
     import duckdb
     import polars as pl
@@ -39,8 +49,9 @@ def _run(warehouse: "Warehouse", query: str, shape: Format) -> None:
         relation = warehouse.connect(query).sql(query)
         if relation is None:
             return
+        relation = _importable(relation)
         frame = (relation.limit(_TABLE_ROWS + 1) if shape == Format.TABLE else relation).pl()
-    except duckdb.Error as error:
+    except (duckdb.Error, pl.exceptions.PolarsError) as error:
         raise InputError(" ".join(str(error).splitlines()[:2])) from None
     if shape == Format.JSON:
         # JSON has no NaN or infinity.

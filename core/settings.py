@@ -49,7 +49,7 @@ class EngineSettings(Section):
 
 class FetchSettings(Section):
     workers: Count = 20
-    host_delay_seconds: Annotated[float, Field(ge=0)] = 1
+    host_delay_seconds: Annotated[float, Field(ge=0)] = 0.25
     deadline_seconds: Positive = 30
     max_mb: Positive = 10
     allowed_networks: tuple[IPv4Network | IPv6Network, ...] = ()

@@ -40,8 +40,8 @@ class _Host:
     lock: threading.Lock = field(default_factory=threading.Lock)
     robots_lock: threading.Lock = field(default_factory=threading.Lock)
     robots: dict[str, Protego | WebError] = field(default_factory=dict)
-    finished_at: float = float("-inf")
-    resting_until: float = 0
+    next_page_at: float = 0
+    resting_until: float | None = None
 
 
 def redirect_target(url: str, reply: Reply) -> str | None:
@@ -73,18 +73,21 @@ class Fetcher:
         return self._hosts.setdefault(host(url), _Host())
 
     def _request(self, url: str, delay: float) -> Reply:
+        """After it, the host is left alone for `delay`, or if it was slow, as long as it took."""
         site, key = self._host(url), f"retry-after {host(url)}"
         with site.lock:
-            if site.finished_at == float("-inf"):
+            if site.resting_until is None:
                 site.resting_until = self._state.get(key) or 0
-            wait = max(site.finished_at + delay, site.resting_until) - time.time()
+            wait = max(site.next_page_at, site.resting_until) - time.time()
             if wait > max(_LONGEST_WAIT_SECONDS, self._settings.host_delay_seconds):
                 raise WebError("the site asked us to wait", transient=True)
             time.sleep(max(wait, 0))
+            start = time.time()
             try:
                 reply = self._client.send(url)
             finally:
-                site.finished_at = time.time()
+                took = min(time.time() - start, _LONGEST_WAIT_SECONDS)
+                site.next_page_at = time.time() + (delay and max(delay, took))
             if reply.status == 429 or (reply.status == 503 and reply.retry_after is not None):
                 rest = _REST_SECONDS if reply.retry_after is None else reply.retry_after
                 site.resting_until = time.time() + rest

@@ -186,3 +186,13 @@ def test_a_mistyped_setting_is_named(cli, warehouse):
     error = cli("check", "x y").err
     assert "engines.tavily.api_key: there is no such setting" in error
     assert "hush" not in error
+
+
+def test_sql_prints_every_kind_of_value(cli):
+    query = "SELECT INTERVAL 2 DAY AS age, sum(3) AS n, 'nan'::DOUBLE AS x, ['=أ'] AS l,"
+    query += " DATE '2024-03-05' AS d"
+    assert cli("sql", query, "--json").rows == [
+        {"age": "2 days", "n": 3, "x": None, "l": ["=أ"], "d": "2024-03-05"}
+    ]
+    assert cli("sql", query, "--csv").out.splitlines()[0] == "age,n,x,l,d"
+    assert "2 days" in cli("sql", query).out
