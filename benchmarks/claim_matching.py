@@ -1,21 +1,16 @@
 """MAP@5 of claim matching on CheckThat! 2020 task 2. `tune` sweeps its weight on train."""
 
-import csv
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
-from data import data_folder
+from data import matching_table
 
+from stancehouse.claims.described import Described
 from stancehouse.claims.matching import ClaimIndex
 from stancehouse.encoders import shared
 from stancehouse.settings import EncoderSettings
-
-
-def table(name: str) -> list[list[str]]:
-    with (data_folder("claim-matching") / name).open(encoding="utf-8", newline="") as file:
-        return list(csv.reader(file, delimiter="\t"))
 
 
 def mean_average_precision(rankings: Iterable[Iterable[int]], answers: list[set[int]]) -> float:
@@ -27,18 +22,18 @@ def mean_average_precision(rankings: Iterable[Iterable[int]], answers: list[set[
 
 
 def main(split: str) -> None:
-    known = table("verified_claims.docs.tsv")[1:]
+    known = matching_table("verified_claims.docs.tsv")[1:]
     places = {row[0]: at for at, row in enumerate(known)}
     relevant = defaultdict(set)
-    for tweet, _, claim, _ in table(f"{split}/tweet-vclaim-pairs.qrels"):
+    for tweet, _, claim, _ in matching_table(f"{split}/tweet-vclaim-pairs.qrels"):
         relevant[tweet].add(places[claim])
-    tweets = dict(table(f"{split}/tweets.queries.tsv"))
+    tweets = dict(matching_table(f"{split}/tweets.queries.tsv"))
     queries, answers = [tweets[tweet] for tweet in relevant], list(relevant.values())
-    index = ClaimIndex(
-        [f"{claim} {title}" for _, claim, title in known], shared.embedder(EncoderSettings())
-    )
+    embedder = shared.embedder(EncoderSettings())
+    described = Described.of([f"{claim} {title}" for _, claim, title in known], embedder)
+    index = ClaimIndex([described], embedder)
     if split == "train":
-        wording, meaning = index.signals(queries)
+        wording, meaning = index.signals(Described.of(queries, embedder))
         for weight in np.arange(0, 1.01, 0.1):
             best = np.argsort(-(weight * meaning + (1 - weight) * wording))[:, :5]
             print(f"meaning {weight:.1f}: {mean_average_precision(best, answers):.3f}")

@@ -1,8 +1,11 @@
 """Finds the public corpora that the benchmarks read."""
 
+import csv
 import os
 import sys
 from pathlib import Path
+
+import polars as pl
 
 
 def data_folder(name: str) -> Path:
@@ -12,3 +15,15 @@ def data_folder(name: str) -> Path:
             f"Set STANCEHOUSE_TEST_DATA to a folder that holds {name}/. See docs/benchmarks.md."
         )
     return folder
+
+
+def matching_table(name: str) -> list[list[str]]:
+    with (data_folder("claim-matching") / name).open(encoding="utf-8", newline="") as file:
+        return list(csv.reader(file, delimiter="\t"))
+
+
+def write_archive(corpus: pl.DataFrame, folder: Path) -> Path:
+    """A corpus's documents, as a file for `archive add`."""
+    articles = corpus.unique("document", maintain_order=True).select("url", text="document")
+    articles.write_ndjson(path := folder / "articles.jsonl")
+    return path

@@ -8,16 +8,13 @@ known truth is kept from the product, and compared afterwards. Give a folder to 
 """
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+import commands
 import polars as pl
-import psutil
-from data import data_folder
+from data import data_folder, write_archive
 
 import stancehouse
 from stancehouse.claims.statement import claim_id, statement
@@ -28,20 +25,8 @@ COUNTED = ("claims", "documents", "pairs", "stances", "verdict_history")
 
 
 def run(workspace: Path, *arguments: object) -> None:
-    """Runs a command, and reports its time and the peak memory of all its processes."""
-    command = [sys.executable, "-m", "stancehouse.cli", *map(str, arguments), "-w", str(workspace)]
-    start, peak = time.monotonic(), 0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        try:
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
-        except psutil.Error:
-            continue
-        time.sleep(0.25)
-    if process.returncode:
-        sys.exit(f"{arguments[0]} failed")
-    print(f"{arguments[0]}: {time.monotonic() - start:.0f} s, peak {peak / 1e9:.2f} GB", flush=True)
+    print(f"{arguments[0]}: {commands.run(workspace, *arguments)}", flush=True)
+    print(*workspace.with_suffix(".log").read_text().splitlines()[-1:])
 
 
 def counts(workspace: Path) -> dict[str, int]:
@@ -77,21 +62,13 @@ def main(model: str = "zero-shot", kept_folder: str | None = None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(kept_folder or scratch)
         folder.mkdir(exist_ok=True)
-        workspace, claims, articles = (
-            folder / "workspace",
-            folder / "claims.csv",
-            folder / "articles.jsonl",
-        )
+        workspace, claims = folder / "workspace", folder / "claims.csv"
         corpus.unique("claim_key", maintain_order=True).select("claim").write_csv(claims)
-        corpus.unique("document", maintain_order=True).select("url", text="document").write_ndjson(
-            articles
-        )
-        run(workspace, "archive", "add", articles)
+        run(workspace, "archive", "add", write_archive(corpus, folder))
         if model == "timing":
             pl.read_csv(claims).gather_every(10).write_csv(claims)
-            os.environ["STANCEHOUSE_CACHE"] = scratch
+            commands.fresh_cache(Path(scratch))
             run(workspace, "check", "--file", claims, "--json")
-            run(workspace, "check", corpus["claim"][-1], "--json")
             return
         run(workspace, "check", "--file", claims, "--model", model, "--json")
         report(workspace, corpus)

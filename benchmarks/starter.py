@@ -1,11 +1,10 @@
 """Rebuilds the starter weights in core/stance/. docs/model-card.md describes the mix."""
 
-import csv
 import random
 import sys
 
 import polars as pl
-from data import data_folder
+from data import data_folder, matching_table
 from edits import edited
 
 from stancehouse.claims.matching import ClaimIndex
@@ -50,15 +49,9 @@ def strangers(corpus: pl.DataFrame, count: int) -> pl.DataFrame:
 
 def tweets() -> pl.DataFrame:
     """Fact-checked claims with the tweets that they match, from the training split."""
-    folder = data_folder("claim-matching")
-
-    def table(name: str) -> list[list[str]]:
-        with (folder / name).open(encoding="utf-8", newline="") as file:
-            return list(csv.reader(file, delimiter="\t"))
-
-    claims = {row[0]: row[1] for row in table("verified_claims.docs.tsv")}
-    posts = dict(table("train/tweets.queries.tsv"))
-    matched = table("train/tweet-vclaim-pairs.qrels")
+    claims = {row[0]: row[1] for row in matching_table("verified_claims.docs.tsv")}
+    posts = dict(matching_table("train/tweets.queries.tsv"))
+    matched = matching_table("train/tweet-vclaim-pairs.qrels")
     return make_corpus(
         [{"claim": claims[c], "document": posts[t], "stance": RELATED} for t, _, c, _ in matched]
     )

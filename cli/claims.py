@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from stancehouse import limits
 from stancehouse.cli.common import (
     DateOrderOption,
     JsonOption,
@@ -48,15 +47,15 @@ def _is_piped() -> bool:
 def read_intake(typed: list[str], files: list[Path], **options: Any) -> "Intake":
     from stancehouse.claims.files import claims_in, read_claims
     from stancehouse.claims.intake import IntakeOptions, typed_claims
+    from stancehouse.files.decoding import read_limited
     from stancehouse.files.rows import reported_lines
 
     intake = typed_claims(typed, "command line")
     for path in files:
         if path != _STANDARD_INPUT:
             intake.extend(read_claims(path, IntakeOptions(**options)))
-        elif len(content := sys.stdin.buffer.read(limits.FILE_BYTES + 1)) > limits.FILE_BYTES:
-            raise InputError(f"Standard input is over {limits.FILE_BYTES // 2**20} MB. Split it.")
         else:
+            content = read_limited(sys.stdin.buffer, "standard input")
             intake.extend(claims_in(content, "standard input", IntakeOptions(**options)))
     for line in reported_lines(intake.rejections):
         note(line)
@@ -144,6 +143,7 @@ def run_check(
 
     from stancehouse.cli.verdict_view import print_reports
     from stancehouse.flows.one_off import run_flow
+    from stancehouse.flows.resident import resident_check
     from stancehouse.warehouse.reports import claim_reports
     from stancehouse.warehouse.store import Warehouse
 
@@ -153,7 +153,9 @@ def run_check(
         note("No claim is waiting. Give one, or a file of them with --file.")
         return
     frames = _frames(intake) | (also or {}) | {"selection": pl.DataFrame({"claim_id": chosen})}
-    if seconds := run_flow("checking:check", workspace, frames, **parameters):
+    if (seconds := resident_check(warehouse, frames, parameters)) is None:
+        seconds = run_flow("checking:check", workspace, frames, **parameters)
+    if seconds:
         note("Seconds: " + ", ".join(f"{stage} {spent:.1f}" for stage, spent in seconds.items()))
     reports = claim_reports(warehouse, chosen)
     (print_json if as_json else print_reports)(reports)

@@ -15,9 +15,11 @@ from stancehouse.cli.common import (
     print_rows,
     print_table,
 )
+from stancehouse.cli.reproducing import LexiconsOption, SizeOption, VectorsOption, paper_options
 from stancehouse.errors import InputError
 from stancehouse.evaluation.tables import score_tables
 from stancehouse.names import STANCES
+from stancehouse.papers.names import INPUTS, SYSTEMS
 from stancehouse.workspace import Workspace
 
 app = typer.Typer()
@@ -72,30 +74,50 @@ def list_corpora(workspace: WorkspaceOption = None, as_json: JsonOption = False)
 def evaluate(
     corpus: Annotated[str, typer.Option(help="A name from `corpus list`.")],
     model: Annotated[
-        list[str] | None, typer.Option(help="accurate, fast, zero-shot or majority. Repeatable.")
+        list[str] | None,
+        typer.Option(
+            help=f"accurate, fast, zero-shot, majority, {', '.join(SYSTEMS)}. Repeatable."
+        ),
     ] = None,
     protocol: Annotated[
         Protocol, typer.Option(help="Five folds grouped by claim, or the corpus's own split.")
     ] = Protocol.GROUPED,
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
+    document_input: Annotated[
+        str,
+        typer.Option(
+            "--input",
+            help=f"What a paper's system reads: {', '.join(INPUTS)}. With gold rationales, the"
+            " score is an upper bound.",
+        ),
+    ] = INPUTS[0],
+    size: SizeOption = None,
+    lexicons: LexiconsOption = None,
+    vectors: VectorsOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Cross-validate models on a corpus, fitting each from scratch in every fold."""
     from stancehouse.flows.one_off import flow_runner
-    from stancehouse.stance.catalogue import check_fittable
+    from stancehouse.stance.catalogue import FITTABLE
     from stancehouse.warehouse.labels import corpus_names
     from stancehouse.warehouse.store import Warehouse
 
     found = find_workspace(workspace)
     corpus_names(Warehouse.existing(found), [corpus])
     for name in (names := model or [found.settings.model]):
-        check_fittable(name)
+        if name not in (choices := (*FITTABLE, *SYSTEMS)):
+            raise InputError(
+                f"There is no model {name!r} to fit. Choose from {', '.join(choices)}."
+            )
+        if document_input not in (inputs := INPUTS if name in SYSTEMS else INPUTS[:1]):
+            raise InputError(f"{name} has no input {document_input!r}, only {', '.join(inputs)}.")
+    papers = {"document_input": document_input, "papers": paper_options(size, lexicons, vectors)}
     with flow_runner(found) as run:
         for name in names:
-            scores = run(
-                "learning:evaluate", corpus=corpus, model=name, protocol=protocol, seed=seed
-            )
+            module, extra = ("reproducing", papers) if name in SYSTEMS else ("learning", {})
+            given = {"corpus": corpus, "model": name, "protocol": protocol, "seed": seed}
+            scores = run(f"{module}:evaluate", **given, **extra)
             if as_json:
                 print_json([scores])
                 continue
@@ -109,7 +131,10 @@ def _trained_name(workspace: Workspace, name: str | None) -> str:
 
     default = workspace.settings.model if workspace.settings.model in TRAINED else TRAINED[0]
     if (name := name or default) not in TRAINED:
-        raise InputError(f"Only {' and '.join(TRAINED)} are trained, not {name!r}.")
+        raise InputError(
+            f"Only {' and '.join(TRAINED)} are trained, not {name!r}."
+            + " The papers' systems are for `evaluate` and `reproduce`." * (name in SYSTEMS)
+        )
     return name
 
 

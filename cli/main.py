@@ -17,6 +17,7 @@ from stancehouse.cli import (
     operating,
     predicting,
     querying,
+    reproducing,
     serving,
     team,
     upkeep,
@@ -25,7 +26,17 @@ from stancehouse.cli.common import WorkspaceOption, global_options, note
 from stancehouse.errors import StancehouseError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for module in (demo, claims, predicting, querying, serving, operating, learning, upkeep):
+for module in (
+    demo,
+    claims,
+    predicting,
+    querying,
+    serving,
+    operating,
+    learning,
+    reproducing,
+    upkeep,
+):
     app.add_typer(module.app)
 app.add_typer(archive.archive_app, name="archive")
 app.add_typer(archive.sources_app, name="sources")

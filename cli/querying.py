@@ -44,6 +44,7 @@ def _run(warehouse: "Warehouse", query: str, shape: Format) -> None:
     import polars as pl
 
     from stancehouse.files.writing import csv_text
+    from stancehouse.warehouse import views
 
     try:
         relation = warehouse.connect(query).sql(query)
@@ -51,7 +52,11 @@ def _run(warehouse: "Warehouse", query: str, shape: Format) -> None:
             return
         relation = _importable(relation)
         frame = (relation.limit(_TABLE_ROWS + 1) if shape == Format.TABLE else relation).pl()
-    except (duckdb.Error, pl.exceptions.PolarsError) as error:
+    except (duckdb.Error, pl.exceptions.PolarsError, OSError) as error:
+        if not isinstance(
+            error, duckdb.ParserException | duckdb.BinderException | duckdb.CatalogException
+        ):
+            warehouse.raise_if_damaged(views.needed(views.definitions(warehouse.commits), query))
         raise InputError(" ".join(str(error).splitlines()[:2])) from None
     if shape == Format.JSON:
         # JSON has no NaN or infinity.

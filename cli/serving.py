@@ -53,6 +53,7 @@ def serve(
     from filelock import FileLock, Timeout
 
     from stancehouse.dashboards.server import running_dashboard
+    from stancehouse.flows.resident import resident
     from stancehouse.flows.server import announced, prefect_server
     from stancehouse.warehouse.store import Warehouse
 
@@ -78,6 +79,8 @@ def serve(
         api_url = os.environ["PREFECT_API_URL"]
         if not users_server:
             stack.enter_context(announced(found, api_url))
+        if settings.serve.keep_models:
+            stack.enter_context(resident(found))
         lines = [
             f"Dashboard: {dashboard_url}",
             f"Prefect UI: {'your own server' if users_server else api_url.removesuffix('/api')}",

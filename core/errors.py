@@ -19,3 +19,7 @@ class WarehouseError(StancehouseError):
 
 class QuarantineError(StancehouseError):
     """A batch failed validation and was set aside."""
+
+
+class ClusterError(StancehouseError):
+    """The Dask cluster can't be reached, or can't do the work."""

@@ -112,6 +112,7 @@ class ScheduleSettings(Section):
 
 class ServeSettings(Section):
     prefect_port: Port = 4200
+    keep_models: bool = True
 
 
 class DashboardSettings(Section):
@@ -132,6 +133,25 @@ class DeskSettings(Section):
 class AnnotationSettings(Section):
     annotators: Count = 3
     random_share: Share = 0.2
+
+
+class PaperSettings(Section):
+    size: Literal["small", "published"] = "small"
+    wordnet: Path = Path("/usr/share/wordnet")
+    parser: str = "en_core_web_sm"
+    lexicons: Path | None = None
+    vectors: Path | None = None
+
+    def resolved(self, root: Path, given: dict[str, str]) -> "PaperSettings":
+        """With what a command was `given`, and with relative paths taken from `root`."""
+        chosen = PaperSettings(**self.model_dump() | given)
+        paths = {name: root / v.expanduser() for name, v in chosen if isinstance(v, Path)}
+        return chosen.model_copy(update=paths)
+
+
+class ClusterSettings(Section):
+    address: Annotated[str, StringConstraints(pattern=r"^((tcp|tls)://\S+:\d+)?$")] = ""
+    wait_seconds: Positive = 60
 
 
 class Settings(BaseSettings):
@@ -158,13 +178,15 @@ class Settings(BaseSettings):
     dashboard: DashboardSettings = DashboardSettings()
     desk: DeskSettings = DeskSettings()
     annotation: AnnotationSettings = AnnotationSettings()
+    papers: PaperSettings = PaperSettings()
+    cluster: ClusterSettings = ClusterSettings()
 
 
 def load_settings(path: Path) -> Settings:
     """The file's settings, then the environment's, then the defaults."""
     try:
         return Settings(**(tomllib.loads(read_text(path)) if path.exists() else {}))
-    except tomllib.TOMLDecodeError as error:
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:
         # The value is left out, since it may be a key pasted into the wrong place.

@@ -4,9 +4,17 @@ import json
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from stancehouse.databases import opened
+
+_SCHEMA = """
+    PRAGMA secure_delete = ON;
+    CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value TEXT, expires REAL);
+    CREATE INDEX IF NOT EXISTS by_expiry ON state (expires);
+"""
 
 
 class State:
@@ -17,12 +25,7 @@ class State:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with closing(sqlite3.connect(self._path, timeout=60)) as connection, connection:
-            connection.executescript("""
-                PRAGMA secure_delete = ON;
-                CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value TEXT, expires REAL);
-                CREATE INDEX IF NOT EXISTS by_expiry ON state (expires);
-            """)
+        with opened(self._path, _SCHEMA) as connection:
             connection.execute("BEGIN IMMEDIATE")
             connection.execute("DELETE FROM state WHERE expires < ?", [time.time()])
             yield connection

@@ -28,6 +28,10 @@ class Workspace:
         return self.root / "archive.sqlite"
 
     @property
+    def claim_index(self) -> Path:
+        return self.root / "claim-index"
+
+    @property
     def state_file(self) -> Path:
         return self.root / "state.sqlite"
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import polars as pl
+from filelock import FileLock
 
 from stancehouse.errors import QuarantineError
 from stancehouse.expectations.structure import validate_table
@@ -34,6 +35,12 @@ def commit_validated(
 
     If any suite fails, the whole batch is quarantined and only the results are committed.
     """
+    # Two runs that bring the same rows would otherwise both find them new.
+    with FileLock(warehouse.root / "gate.lock"):
+        return _commit(warehouse, batch, flow_run_id)
+
+
+def _commit(warehouse: Warehouse, batch: Batch, flow_run_id: str | None) -> dict[str, pl.DataFrame]:
     fresh = {name: _new_rows(warehouse, name, rows) for name, rows in batch.items()}
     fresh = {name: rows for name, rows in fresh.items() if not rows.is_empty()}
     documents = _quoted_documents(warehouse, fresh)

@@ -15,7 +15,7 @@ _LOCK = threading.Lock()
 
 
 @cache
-def _great_expectations() -> tuple[Any, Any]:
+def great_expectations() -> tuple[Any, Any]:
     """Imported on first use, since it takes seconds."""
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
     import great_expectations as gx
@@ -31,7 +31,7 @@ def _great_expectations() -> tuple[Any, Any]:
 def run_suite(frame: pl.DataFrame, expectations: Sequence[Expectation]) -> list[Any]:
     """Each expectation is the name of a class in `gx.expectations`, and its arguments."""
     with _LOCK:
-        gx, definition = _great_expectations()
+        gx, definition = great_expectations()
         made = [getattr(gx.expectations, name)(**arguments) for name, arguments in expectations]
         batch = definition.get_batch({"dataframe": frame.to_pandas()})
         return list(batch.validate(gx.ExpectationSuite("suite", expectations=made)).results)

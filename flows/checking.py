@@ -9,7 +9,13 @@ from prefect import flow
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
 from prefect.runtime import flow_run
 
-from stancehouse.errors import InputError, ModelUnavailableError, StancehouseError, WarehouseError
+from stancehouse.errors import (
+    ClusterError,
+    InputError,
+    ModelUnavailableError,
+    StancehouseError,
+    WarehouseError,
+)
 from stancehouse.flows.handover import received
 from stancehouse.tasks.deciding import check_row, decide, standing_verdicts
 from stancehouse.tasks.fetching import gather
@@ -20,7 +26,9 @@ from stancehouse.tasks.run import Run
 from stancehouse.tasks.scoring import score
 from stancehouse.tasks.searching import search
 from stancehouse.tasks.selecting import load_claims
-from stancehouse.tasks.storing import publish_validations, store, watch_drift
+from stancehouse.tasks.storing import publish_validations, store, tidy, watch_drift
+from stancehouse.tasks.workers import workers_for
+from stancehouse.warehouse.compaction import is_cluttered
 from stancehouse.warehouse.queue import claims_to_recheck, pending_claims
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables import TABLES
@@ -67,7 +75,7 @@ def _check_apart(run: Run, claims: pl.DataFrame) -> None:
     """If the batch fails, its claims are tried one by one, so that one can't stop the rest."""
     try:
         _check_batch(run, claims)
-    except (InputError, ModelUnavailableError, WarehouseError):
+    except (ClusterError, InputError, ModelUnavailableError, WarehouseError):
         raise
     except Exception as error:
         if claims.height > 1:
@@ -116,15 +124,18 @@ def check_claims(
     progress = cast(UUID, create_progress_artifact(0.0, description="Claims checked"))
     say(f"Claims to check: {len(claim_ids):,}.")
     try:
-        for start in range(0, len(claim_ids), size):
-            # Two runs take turns, and the second finds what the first has done.
-            with FileLock(run.warehouse.workspace.root / "check.lock"):
-                claims = load_claims(run, claim_ids[start : start + size], as_of, force)
-                if not claims.is_empty():
-                    _check_apart(run, claims)
-            done = min(start + size, len(claim_ids))
-            update_progress_artifact(progress, 100 * done / len(claim_ids))
-            say(f"{done:,} of {len(claim_ids):,} done.")
+        with workers_for(run.settings.cluster) as run.workers:
+            for start in range(0, len(claim_ids), size):
+                # Two runs take turns, and the second finds what the first has done.
+                with FileLock(run.warehouse.workspace.root / "check.lock"):
+                    claims = load_claims(run, claim_ids[start : start + size], as_of, force)
+                    if not claims.is_empty():
+                        _check_apart(run, claims)
+                done = min(start + size, len(claim_ids))
+                update_progress_artifact(progress, 100 * done / len(claim_ids))
+                say(f"{done:,} of {len(claim_ids):,} done.")
+                if is_cluttered(run.warehouse):
+                    tidy(run.warehouse)
     finally:
         publish_validations(run.warehouse)
     _summarise(run, claim_ids)

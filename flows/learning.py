@@ -8,6 +8,7 @@ import polars as pl
 from filelock import FileLock
 from prefect import flow
 
+from stancehouse import remote
 from stancehouse.errors import InputError, ModelUnavailableError
 from stancehouse.evaluation import promotion
 from stancehouse.evaluation.folds import claim_groups, splits
@@ -21,6 +22,7 @@ from stancehouse.stance.trained import TRAINED, claim_hashes
 from stancehouse.tasks.learning import cross_validate, publish_scores, scored, validate_labels
 from stancehouse.tasks.reporting import markdown_table, publish, say
 from stancehouse.tasks.storing import publish_validations, store
+from stancehouse.tasks.workers import workers_for
 from stancehouse.warehouse import registry
 from stancehouse.warehouse.labelling import settle_all
 from stancehouse.warehouse.labels import corpus_tables, labels_version, read_labels
@@ -30,15 +32,38 @@ from stancehouse.workspace import Workspace
 
 
 @flow(name="corpus-add")
-def corpus_add(workspace: str, handover: str, name: str, format_name: str) -> None:
+def corpus_add(
+    workspace: str, handover: str, name: str, format_name: str, replace: bool = True
+) -> None:
     warehouse = Warehouse(Workspace.find(workspace))
     corpus = received(handover)["corpus"]
     tables = corpus_tables(name, format_name, corpus)
-    validate_labels(warehouse, name, corpus["stance"], corpus["split"])
     current = warehouse.query("SELECT corpus_version FROM corpora", corpus=[name])
-    if tables["corpora"]["corpus_version"][0] not in current["corpus_version"]:
+    new = tables["corpora"]["corpus_version"][0] not in current["corpus_version"]
+    if new and current.height and not replace:
+        raise InputError(f"Another corpus is named {name}. Name this one with --corpus.")
+    validate_labels(warehouse, name, corpus["stance"], corpus["split"])
+    if new:
         store(warehouse, tables)
     publish_validations(warehouse)
+
+
+def scorable_labels(warehouse: Warehouse, corpus: str) -> pl.DataFrame:
+    labels = read_labels(warehouse, [corpus])
+    if labels["stance"].n_unique() < 2:
+        raise InputError(f"Every label of {corpus} is {labels['stance'][0]}. Add other stances.")
+    return labels
+
+
+def evaluated(
+    warehouse: Warehouse, about: dict[str, Any], labels: pl.DataFrame, rounds: list[Round]
+) -> dict[str, Any]:
+    """Scores the rounds, and stores and publishes the scores."""
+    scores, tables = scored(about, labels, rounds)
+    store(warehouse, tables)
+    publish_scores(scores)
+    publish_validations(warehouse)
+    return scores
 
 
 @flow(name="evaluate")
@@ -47,19 +72,13 @@ def evaluate(
 ) -> dict[str, Any]:
     """Cross-validates a model whose every head is fitted from scratch in each fold."""
     warehouse = Warehouse(Workspace.find(workspace))
-    labels = read_labels(warehouse, [corpus])
-    if labels["stance"].n_unique() < 2:
-        raise InputError(f"Every label of {corpus} is {labels['stance'][0]}. Add other stances.")
+    labels = scorable_labels(warehouse, corpus)
     fit = partial(
         fit_from_scratch, model, encoders=warehouse.workspace.settings.encoders, seed=seed
     )
     rounds = cross_validate(warehouse, corpus, fit, labels, splits(labels, protocol, seed))
     about = {"model": model, "model_version": model, "corpus": corpus, "protocol": protocol}
-    scores, tables = scored(about | {"seed": seed}, labels, rounds)
-    store(warehouse, tables)
-    publish_scores(scores)
-    publish_validations(warehouse)
-    return scores
+    return evaluated(warehouse, about | {"seed": seed}, labels, rounds)
 
 
 def _unseen(labels: pl.DataFrame, seen: np.ndarray) -> np.ndarray:
@@ -89,7 +108,11 @@ def _contest(
     if refusal := promotion.too_few(unseen):
         return refusal
     challenger = pl.concat([one.judged for one in rounds]).sort("at")["stance"].filter(fresh)
-    return promotion.compare(unseen, challenger, champion.judge(unseen)["stance"])
+    with workers_for(workspace.settings.cluster) as workers:
+        judged = workers.over_pairs(
+            remote.stances, unseen, workers.share(champion), champion.version
+        )
+    return promotion.compare(unseen, challenger, judged["stance"])
 
 
 def _train(
@@ -119,7 +142,8 @@ def _train(
     seen = starter.seen if starter else np.empty(0, np.uint64)
     decision = _contest(workspace, name, labels, rounds, seen)
     say(f"Fitting on all {labels.height:,} pairs.")
-    registry.save_model(workspace, model := fit(labels))
+    with workers_for(workspace.settings.cluster) as workers:
+        registry.save_model(workspace, model := workers.start(fit, labels)())
 
     row: dict[str, Any] = {"model": name, "model_version": model.version, "evaluation_id": None}
     tables = registry.promotion(name, model.version) if decision.promote else {}

@@ -55,7 +55,7 @@ def require_server() -> None:
 def flow_runner(workspace: Workspace) -> Iterator[Callable[..., Any]]:
     """Yields a function like `run_flow`, less its workspace. All its calls share one server."""
     # A mistake in the settings or the workspace is reported before a server is started.
-    _ = workspace.settings, Warehouse(workspace)
+    _, warehouse = workspace.settings, Warehouse(workspace)
     own_server = not os.environ.get("PREFECT_API_URL")
     with prefect_server(workspace) as wait_until_ready:
 
@@ -68,7 +68,10 @@ def flow_runner(workspace: Workspace) -> Iterator[Callable[..., Any]]:
             wait_until_ready()
             require_server()
             # The tag lets `serve` tell a crashed run from a live one.
-            with handed_over(frames or {}) as folder, tags(f"{PROCESS_TAG}{os.getpid()}"):
+            with (
+                handed_over(frames or {}, warehouse) as folder,
+                tags(f"{PROCESS_TAG}{os.getpid()}"),
+            ):
                 return flow(
                     str(workspace.root), **given, **({"handover": folder} if frames else {})
                 )

@@ -3,8 +3,9 @@
 from prefect import flow, get_client
 from prefect.client.schemas.filters import ArtifactFilter
 
-from stancehouse.tasks.reporting import markdown_cell, say
-from stancehouse.warehouse import compaction, purging
+from stancehouse.tasks.reporting import markdown_cell
+from stancehouse.tasks.storing import tidy
+from stancehouse.warehouse import purging
 from stancehouse.warehouse.labelling import settle_all
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.workspace import Workspace
@@ -14,9 +15,7 @@ from stancehouse.workspace import Workspace
 def compact(workspace: str) -> int:
     warehouse = Warehouse(Workspace.find(workspace))
     settle_all(warehouse)
-    merged = compaction.compact(warehouse)
-    say(f"Commits merged: {merged:,}.")
-    return merged
+    return tidy(warehouse)
 
 
 def _delete_summaries(claims: list[str]) -> None:

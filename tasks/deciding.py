@@ -39,7 +39,7 @@ def _unbacked_fact(run: Run, claim: str, backers: list[str]) -> str | None:
     if len(parts := facts(claim)) == 1:
         return None
     for part in parts:
-        judged = run.model.judge(pl.DataFrame({"claim": part, "document": backers}))
+        judged = run.judge(pl.DataFrame({"claim": part, "document": backers}))
         if not (judged["p_agree"] >= 0.5).any():
             return part
     return None

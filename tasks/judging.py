@@ -30,7 +30,7 @@ def judge(run: Run, pairs: pl.DataFrame) -> pl.DataFrame:
     stored = run.warehouse.query(_STORED, pair_id=kept["pair_id"], model_version=[version])
     judged = kept.join(stored, on="pair_id")
     if not (fresh := kept.join(stored, on="pair_id", how="anti")).is_empty():
-        judged = pl.concat([judged, fresh.with_columns(run.model.judge(fresh))])
+        judged = pl.concat([judged, fresh.with_columns(run.judge(fresh))])
     return judged.with_columns(model_version=pl.lit(version)).sort("claim_id", "pair_id")
 
 

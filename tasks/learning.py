@@ -1,6 +1,7 @@
 """Validating labels, cross-validating and fitting."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 import polars as pl
@@ -15,6 +16,7 @@ from stancehouse.evaluation.tables import score_tables
 from stancehouse.expectations.distribution import check_labels
 from stancehouse.ids import content_id
 from stancehouse.tasks.reporting import markdown_table, publish, say, warn
+from stancehouse.tasks.workers import workers_for
 from stancehouse.warehouse.labels import labels_version
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.checking import VALIDATIONS
@@ -44,8 +46,8 @@ def validate_labels(
 
 
 @task(name="fold", cache_policy=NO_CACHE)
-def _round(fit: Fitter, labels: pl.DataFrame, split: Split, fold: int) -> Round:
-    return run_round(fit, labels, split, fold)
+def _round(result: Callable[[], Round]) -> Round:
+    return result()
 
 
 def cross_validate(
@@ -56,9 +58,12 @@ def cross_validate(
         folds.scatter(test, f"fold {fold}")
     validate_labels(warehouse, corpus, labels["stance"], folds)
     rounds = []
-    for fold, split in enumerate(splits, 1):
-        say(f"Fold {fold} of {len(splits)}: fitting on {len(split[0]):,} pairs.")
-        rounds.append(_round(fit, labels, split, fold))
+    with workers_for(warehouse.workspace.settings.cluster) as workers:
+        given, numbered = (workers.share(fit), workers.share(labels)), list(enumerate(splits, 1))
+        started = [workers.start(run_round, *given, split, fold) for fold, split in numbered]
+        for (fold, split), result in zip(numbered, started, strict=True):
+            say(f"Fold {fold} of {len(splits)}: fitting on {len(split[0]):,} pairs.")
+            rounds.append(_round(result))
     return rounds
 
 

@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from typing import Any
 
 import polars as pl
 
+from stancehouse import remote
 from stancehouse.claims.matching import ClaimIndex
 from stancehouse.clock import now
 from stancehouse.encoders import shared
@@ -17,8 +19,9 @@ from stancehouse.search.services import engine_names, web_engines
 from stancehouse.stance.model import StanceModel
 from stancehouse.state import State
 from stancehouse.tasks.reporting import warn
+from stancehouse.tasks.workers import Workers
 from stancehouse.verdict.reliability import Reliability
-from stancehouse.warehouse.indexing import indexed_archive
+from stancehouse.warehouse.indexing import indexed_archive, indexed_claims
 from stancehouse.warehouse.registry import load_model
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.web.fetcher import Fetcher
@@ -31,16 +34,13 @@ _RECORD = """
     WHERE s.model_version = ? AND coalesce(l.stance, s.stance) IN ('agree', 'disagree')
     AND (l.stance IS NOT NULL OR greatest(s.p_agree, s.p_disagree) >= 0.6)
 """
-_KNOWN_CLAIMS = """
-    SELECT claim_id, concat_ws(' ', arg_min(text, row_id), arg_min(review_title, row_id)) AS text
-    FROM sightings GROUP BY claim_id ORDER BY claim_id
-"""
 
 
 class Run:
     """Not a dataclass, which Prefect would walk through at every task call."""
 
     def __init__(self, warehouse: Warehouse, engines: list[str] | None, model: str | None) -> None:
+        self.workers = Workers()
         self.warehouse = warehouse
         self.settings = warehouse.workspace.settings
         self.archive = indexed_archive(warehouse)
@@ -56,6 +56,14 @@ class Run:
     @cached_property
     def model(self) -> StanceModel:
         return load_model(self.warehouse.workspace, self._model_name)
+
+    @cached_property
+    def _shared_model(self) -> Any:
+        return self.workers.share(self.model)
+
+    def judge(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        model, version = self._shared_model, self.model.version
+        return self.workers.over_pairs(remote.stances, pairs, model, version)
 
     @cached_property
     def _truths(self) -> pl.DataFrame:
@@ -84,9 +92,7 @@ class Run:
 
     @cached_property
     def known_claims(self) -> tuple[list[str], ClaimIndex]:
-        known = self.warehouse.query(_KNOWN_CLAIMS)
-        index = ClaimIndex(known["text"].to_list(), shared.embedder(self.settings.encoders))
-        return known["claim_id"].to_list(), index
+        return indexed_claims(self.warehouse, shared.embedder(self.settings.encoders))
 
     @cached_property
     def basis(self) -> str:

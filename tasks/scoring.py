@@ -4,9 +4,10 @@ import polars as pl
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
+from stancehouse import remote
 from stancehouse.encoders import shared
 from stancehouse.ids import content_id
-from stancehouse.similarity.scores import drop_reason, score_pairs
+from stancehouse.similarity.scores import drop_reason, scorer_version
 from stancehouse.tasks.fetching import Gathered, exclusions
 from stancehouse.tasks.run import Run
 from stancehouse.warehouse.tables.checking import PAIRS
@@ -47,8 +48,7 @@ def score(run: Run, claims: pl.DataFrame, gathered: Gathered) -> pl.DataFrame:
     candidates = _candidates(run, claims, gathered)
     if candidates.is_empty():
         return pl.DataFrame(schema={**PAIRS.schema, **_TEXTS})
-    embedder = shared.embedder(run.settings.encoders)
-    scorer = content_id(embedder.revision, embedder.precision)[:8]
+    scorer = scorer_version(shared.embedder(encoders := run.settings.encoders))
     stored = run.warehouse.query(
         f"SELECT DISTINCT ON (pair_id) pair_id, {', '.join(_SCORES)} FROM pairs"
         " WHERE starts_with(filter_version, ?)",
@@ -57,7 +57,8 @@ def score(run: Run, claims: pl.DataFrame, gathered: Gathered) -> pl.DataFrame:
     )
     scored = candidates.join(stored, on="pair_id")
     if not (fresh := candidates.join(stored, on="pair_id", how="anti")).is_empty():
-        scored = pl.concat([scored, score_pairs(fresh, embedder)])
+        scores = run.workers.over_pairs(remote.similarities, fresh, encoders, scorer)
+        scored = pl.concat([scored, fresh.with_columns(scores)])
     reason = pl.coalesce(
         "excluded", pl.when(~pl.col("labelled")).then(drop_reason(run.settings.filter))
     )

@@ -10,7 +10,9 @@ from prefect.runtime import flow_run
 from stancehouse.expectations.distribution import check_drift
 from stancehouse.expectations.gate import commit_validated
 from stancehouse.files.rows import Rejection, reported_lines
-from stancehouse.tasks.reporting import markdown_table, publish, warn
+from stancehouse.tasks.reporting import markdown_table, publish, say, warn
+from stancehouse.warehouse.compaction import compact
+from stancehouse.warehouse.indexing import indexed_archive
 from stancehouse.warehouse.store import Batch, Warehouse
 from stancehouse.warehouse.tables.checking import VALIDATIONS
 from stancehouse.warehouse.tables.intake import REJECTIONS
@@ -37,6 +39,15 @@ def watch_drift(warehouse: Warehouse, stances: pl.DataFrame) -> list[str]:
     results = [check_drift(warehouse, model, language, settings) for model, language in subjects]
     warehouse.commit({"validations": VALIDATIONS.frame(results)}, flow_run.id)
     return [result["subject"] for result in results if result["outcome"] == "warning"]
+
+
+@task(name="compact", cache_policy=NO_CACHE)
+def tidy(warehouse: Warehouse) -> int:
+    """Returns how many commits were merged. The index reads the new one before a check has to."""
+    merged = compact(warehouse)
+    indexed_archive(warehouse)
+    say(f"Commits merged: {merged:,}.")
+    return merged
 
 
 def publish_validations(warehouse: Warehouse) -> None:

@@ -92,5 +92,6 @@ def test_the_settings_file_shows_the_real_defaults():
         "sources": True,
         "inbox": {"column", "date_order"},
         "drift": {"reference"},
+        "papers": {"lexicons", "vectors"},
     }
     assert shown.model_dump(exclude=examples) == Settings().model_dump(exclude=examples)

@@ -79,8 +79,13 @@ def retire(commit: Path, staging: Path) -> None:
     shutil.rmtree(commit.rename(staging / ordered_id()))
 
 
-def clear_abandoned(staging: Path) -> None:
-    """Removes what killed writers left. A live writer's folder is seconds old."""
-    for draft in staging.glob("[0-9a-f]" * 24):
-        if time.time() - int(draft.name[:16], 16) / 1e9 > _ABANDONED_SECONDS:
-            shutil.rmtree(draft, ignore_errors=True)
+def clear_abandoned(workspace: Path, staging: Path, seconds: float = _ABANDONED_SECONDS) -> None:
+    """Removes the folders and files that killed writers left. Their names tell their age."""
+    name = "[0-9a-f]" * 24
+    files = [path for depth in ("", "*/") for path in workspace.glob(f"{depth}.{name}.tmp")]
+    for draft in (*staging.glob(name), *files):
+        if time.time() - int(draft.name.lstrip(".")[:16], 16) / 1e9 > seconds:
+            if draft in files:
+                draft.unlink(missing_ok=True)
+            else:
+                shutil.rmtree(draft, ignore_errors=True)

@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import duckdb
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from stancehouse.errors import WarehouseError
 from stancehouse.warehouse import commits
+from stancehouse.warehouse.damage import raise_if_damaged
 from stancehouse.warehouse.store import Warehouse, new_database
 from stancehouse.warehouse.tables import TABLES
 from stancehouse.warehouse.views import glob_literal, literal
@@ -18,6 +19,7 @@ from stancehouse.warehouse.views import glob_literal, literal
 Rewrite = Callable[[str, str], str]
 # A reader that listed the commits before the merged one appeared must still find the old ones.
 GRACE_SECONDS = 5.0
+CLUTTER = 100
 _LARGE_BYTES = 128 * 2**20
 
 
@@ -40,8 +42,11 @@ def copy_rows(table: str, files: Sequence[Path], target: Path, rewrite: Rewrite)
                 " (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 8192)"
             )
         except duckdb.Error as error:
+            raise_if_damaged(files[0].parent.parent, [table])
             cause = str(error).splitlines()[0]
-            raise WarehouseError(f"Can't compact {table}: {cause}. Nothing was changed.") from None
+            raise WarehouseError(
+                f"Can't compact {table}: {cause}. Nothing was changed: check the disk's space."
+            ) from None
 
 
 def merge(warehouse: Warehouse, sources: Sequence[Path], rewrite: Rewrite) -> None:
@@ -64,16 +69,30 @@ def compaction_lock(warehouse: Warehouse) -> FileLock:
     return FileLock(warehouse.root / "compaction.lock")
 
 
+def _small_commits(warehouse: Warehouse) -> list[Path]:
+    return [
+        commit
+        for commit in data_commits(warehouse)
+        if sum(path.stat().st_size for path in commit.iterdir()) < _LARGE_BYTES
+    ]
+
+
+def is_cluttered(warehouse: Warehouse) -> bool:
+    """Whether a run should compact for itself: a long one, or one with no `serve` beside it."""
+    if len(data_commits(warehouse)) <= CLUTTER:
+        return False
+    try:
+        with compaction_lock(warehouse).acquire(blocking=False):
+            return len(_small_commits(warehouse)) > CLUTTER
+    except Timeout:
+        return False
+
+
 def compact(warehouse: Warehouse) -> int:
     """Returns how many commits were merged. Large ones are left, so a night's work stays small."""
     with compaction_lock(warehouse):
-        commits.clear_abandoned(warehouse.staging)
-        small = [
-            commit
-            for commit in data_commits(warehouse)
-            if sum(path.stat().st_size for path in commit.iterdir()) < _LARGE_BYTES
-        ]
-        if len(small) < 2:
+        commits.clear_abandoned(warehouse.workspace.root, warehouse.staging)
+        if len(small := _small_commits(warehouse)) < 2:
             return 0
         merge(warehouse, small, lambda _, rows: rows)
         return len(small)

@@ -1,18 +1,36 @@
-"""Keeps the archive's search index in step with the `documents` table."""
+"""Keeps the indexes of documents and of claims in step with their tables."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
 import pyarrow.parquet as pq
+from pyarrow import ArrowException
+from safetensors import SafetensorError
 
+from stancehouse.claims.described import Described
+from stancehouse.claims.matching import ClaimIndex
+from stancehouse.encoders.embedder import Embedder
+from stancehouse.ids import content_id
 from stancehouse.search.archive import Archive
+from stancehouse.warehouse.commits import write_atomically
+from stancehouse.warehouse.damage import damaged
 from stancehouse.warehouse.store import Warehouse
+
+BLOCK_CLAIMS = 1_000
+# In the order of their arrival, so that a new claim changes no full block.
+_KNOWN_CLAIMS = """
+    SELECT claim_id, concat_ws(' ', arg_min(text, row_id), arg_min(review_title, row_id)) AS text
+    FROM sightings GROUP BY claim_id ORDER BY min(row_id)
+"""
 
 
 def _documents(path: Path) -> Iterator[pl.DataFrame]:
-    with pq.ParquetFile(path) as file:
-        yield from (pl.DataFrame(rows) for rows in file.iter_batches(batch_size=500))
+    try:
+        with pq.ParquetFile(path) as file:
+            yield from (pl.DataFrame(rows) for rows in file.iter_batches(batch_size=500))
+    except (OSError, ArrowException) as error:
+        raise (damaged(path) if path.exists() else error) from None
 
 
 def indexed_archive(warehouse: Warehouse) -> Archive:
@@ -31,3 +49,28 @@ def indexed_archive(warehouse: Warehouse) -> Archive:
             # Compaction retired the commit, so its rows are in one that came after the listing.
             continue
         return archive
+
+
+def _block(path: Path, texts: list[str], embedder: Embedder) -> Described:
+    try:
+        return Described.from_bytes(path.read_bytes())
+    except (OSError, KeyError, ValueError, SafetensorError):
+        described = Described.of(texts, embedder)
+    if len(texts) == BLOCK_CLAIMS:
+        path.parent.mkdir(exist_ok=True)
+        write_atomically(path, described.to_bytes())
+    return described
+
+
+def indexed_claims(warehouse: Warehouse, embedder: Embedder) -> tuple[list[str], ClaimIndex]:
+    """Every claim's id, and their index. Full blocks are kept in files, named by their content."""
+    known, folder = warehouse.query(_KNOWN_CLAIMS), warehouse.workspace.claim_index
+    blocks = {}
+    for part in known.iter_slices(BLOCK_CLAIMS):
+        texts = part["text"].to_list()
+        name = content_id(embedder.revision, embedder.precision, part["claim_id"][0], texts)
+        path = folder / f"{name}.safetensors"
+        blocks[path] = _block(path, texts, embedder)
+    for outdated in set(folder.glob("*.safetensors")) - blocks.keys():
+        outdated.unlink(missing_ok=True)
+    return known["claim_id"].to_list(), ClaimIndex(list(blocks.values()), embedder)

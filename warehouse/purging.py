@@ -10,7 +10,7 @@ from stancehouse.claims.statement import claim_id, statement
 from stancehouse.errors import InputError
 from stancehouse.sources import page_id, page_key
 from stancehouse.state import State
-from stancehouse.warehouse import compaction
+from stancehouse.warehouse import commits, compaction
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables import TABLES
 from stancehouse.warehouse.views import literal
@@ -93,6 +93,9 @@ def _clear_copies(warehouse: Warehouse, target: Target) -> None:
         rows = pl.read_parquet(path, glob=False) if path.exists() else pl.DataFrame()
         if any(one in rows.write_json() for one in ids):
             shutil.rmtree(path.parent)
+    shutil.rmtree(workspace.claim_index, ignore_errors=True)
+    # No compaction is running, and any other writer's folder is read within minutes.
+    commits.clear_abandoned(warehouse.workspace.root, warehouse.staging, seconds=600)
     if target.document_ids:
         State(workspace.state_file).forget("reply ")
         for path in workspace.root.glob(f"{workspace.archive_index.name}*"):

@@ -17,6 +17,7 @@ from stancehouse.clock import now
 from stancehouse.errors import InputError, WarehouseError
 from stancehouse.ids import content_id, ordered_id
 from stancehouse.warehouse import commits, views
+from stancehouse.warehouse.damage import raise_if_damaged
 from stancehouse.warehouse.tables import TABLES
 from stancehouse.workspace import Workspace
 
@@ -115,14 +116,16 @@ class Warehouse:
         try:
             connection.execute(views.script(queries))
         except duckdb.Error as error:
-            raise self._unreadable(error) from None
+            raise self._unreadable(error, queries) from None
         return connection
 
-    def _unreadable(self, error: Exception) -> WarehouseError:
-        cause = str(error).splitlines()[0]
-        return WarehouseError(
-            f"Can't read the warehouse: {cause}. Restore that file from a backup."
-        )
+    def _unreadable(self, error: Exception, views: Collection[str]) -> WarehouseError:
+        self.raise_if_damaged(views)
+        return WarehouseError(f"Can't read the warehouse: {str(error).splitlines()[0]}")
+
+    def raise_if_damaged(self, views: Collection[str]) -> None:
+        names = [name for name, table in TABLES.items() if name in views or table.history in views]
+        raise_if_damaged(self.commits, names)
 
     def query(
         self, sql: str, parameters: list[Any] | None = None, **only: Collection[str]
@@ -147,7 +150,10 @@ class Warehouse:
                 except (duckdb.IOException, duckdb.InvalidInputException, OSError) as error:
                     # Compaction may have retired a file between the listing and the read.
                     if attempt == _READ_ATTEMPTS:
-                        raise self._unreadable(error) from None
+                        raise self._unreadable(error, needed) from None
+                except (duckdb.Error, UnicodeDecodeError):
+                    self.raise_if_damaged(needed)
+                    raise
             time.sleep(0.02 * 2**attempt if attempt > 1 else 0)
         raise AssertionError
 

@@ -6,7 +6,7 @@ from typing import IO, Any
 
 from stancehouse.errors import InputError
 from stancehouse.files.dates import parse_date
-from stancehouse.files.objects import json_values
+from stancehouse.files.objects import TOO_DEEP, is_too_deep, json_values
 from stancehouse.files.rows import Row
 
 # A feed's position is no identity: a new entry would make every other one a new sighting.
@@ -105,6 +105,8 @@ def data_feed_rows(stream: IO[bytes], name: str) -> Iterator[Row]:
 
     try:
         for element in ijson.items(stream, "dataFeedElement.item"):
+            if is_too_deep(element):
+                raise InputError(f"{name}: {TOO_DEEP}.")
             yield from review_rows(element)
     except ijson.JSONError:
         raise InputError(f"{name} is cut short, or is not valid JSON.") from None

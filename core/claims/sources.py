@@ -11,6 +11,7 @@ from stancehouse.claims.feeds import feed_rows
 from stancehouse.claims.intake import Intake, IntakeOptions, take_in
 from stancehouse.claims.reviews import data_feed_rows, page_rows, review_rows
 from stancehouse.errors import InputError
+from stancehouse.files.objects import TOO_DEEP, is_too_deep
 from stancehouse.files.rows import Row
 from stancehouse.ids import content_id
 from stancehouse.settings import Settings, SourceSettings
@@ -105,8 +106,10 @@ class Source:
                     )
                 try:
                     page = dict(json.loads(reply.body, strict=False))
-                except (ValueError, TypeError):
+                except (ValueError, TypeError, RecursionError):
                     raise InputError("its reply is not the JSON that it documents") from None
+                if is_too_deep(page):
+                    raise InputError(TOO_DEEP)
                 yield from review_rows(page)
                 params["pageToken"] = page.get("nextPageToken")
                 if not params["pageToken"]:

@@ -7,6 +7,7 @@ import polars as pl
 from stancehouse.claims.statement import claim_id
 from stancehouse.errors import InputError
 from stancehouse.names import STANCES
+from stancehouse.text.distinct import numbered
 from stancehouse.text.normalise import words
 
 SCHEMA = pl.Schema(
@@ -42,6 +43,5 @@ def make_corpus(rows: list[dict[str, Any]]) -> pl.DataFrame:
     filled = [{"claim_key": keys[row["claim"]], "rationale": [], **row} for row in rows]
     # Documents repeat many times, and one copy of each is enough.
     frame = pl.DataFrame([row | {"document": None} for row in filled], schema=SCHEMA)
-    places: dict[str, int] = {}
-    at = [places.setdefault(row["document"], len(places)) for row in rows]
-    return frame.with_columns(document=pl.Series(list(places), dtype=pl.String).gather(at))
+    documents, at = numbered(row["document"] for row in rows)
+    return frame.with_columns(document=pl.Series(documents, dtype=pl.String).gather(at))

@@ -52,7 +52,7 @@ def _baly_rows(path: Path, folds: dict[str, str]) -> list[dict[str, Any]]:
             | {"rationale": _line_spans(article, marked)}
             for article, url, stance, marked in zip(*columns, strict=True)
         ]
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"{path} is not a claim in Baly et al.'s format ({error}).") from None
 
 

@@ -4,12 +4,18 @@ import hashlib
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import platformdirs
 
+from stancehouse.databases import opened
+
+_SCHEMA = """
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = NORMAL;
+    CREATE TABLE IF NOT EXISTS vectors (key BLOB UNIQUE, vector BLOB);
+"""
 Compute = Callable[[list[tuple[str, ...]]], Iterator[tuple[list[int], np.ndarray]]]
 
 
@@ -23,16 +29,6 @@ class VectorCache:
     def __init__(self, namespace: str, limit_mb: int) -> None:
         self._namespace = namespace
         self._limit_bytes = limit_mb * 2**20
-
-    def _connect(self) -> sqlite3.Connection:
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        connection = sqlite3.connect(cache_folder() / "encoders.sqlite", timeout=60)
-        connection.executescript("""
-            PRAGMA journal_mode = WAL;
-            PRAGMA synchronous = NORMAL;
-            CREATE TABLE IF NOT EXISTS vectors (key BLOB UNIQUE, vector BLOB);
-        """)
-        return connection
 
     def _key(self, texts: tuple[str, ...]) -> bytes:
         return hashlib.blake2b(
@@ -55,7 +51,8 @@ class VectorCache:
         """A row per input. Each batch that `compute` yields is saved, so a long pass resumes."""
         found: dict[tuple[str, ...], bytes] = {}
         missing = []
-        with closing(self._connect()) as connection:
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        with opened(cache_folder() / "encoders.sqlite", _SCHEMA) as connection:
             for texts in dict.fromkeys(inputs):
                 query = "SELECT vector FROM vectors WHERE key = ?"
                 if row := connection.execute(query, [self._key(texts)]).fetchone():

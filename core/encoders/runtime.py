@@ -90,6 +90,11 @@ class Encoder:
         cache_positions(model.eval())
         return tokenizer, model.to(self.device)
 
+    def load(self) -> None:
+        """Loads the weights now, and not when someone is waiting."""
+        with self._lock:
+            _ = self._loaded
+
     def _forward(self, model: Any, batch: Any) -> Any:
         raise NotImplementedError
 

@@ -9,7 +9,7 @@ from stancehouse.names import STANCES
 _RESAMPLES = 1_000
 # The Fake News Challenge's credit: a quarter for telling related from unrelated, the rest for
 # the right related stance.
-_CREDIT = np.array([[4, 1, 1, 0], [1, 4, 1, 0], [1, 1, 4, 0], [0, 0, 0, 1]]) / 4
+CREDIT = np.array([[4, 1, 1, 0], [1, 4, 1, 0], [1, 1, 4, 0], [0, 0, 0, 1]]) / 4
 _CALIBRATION_BINS = 10
 
 
@@ -28,7 +28,7 @@ def accuracy(matrix: np.ndarray) -> np.ndarray:
 
 
 def weighted_accuracy(matrix: np.ndarray) -> np.ndarray:
-    return 100 * (matrix * _CREDIT).sum(axis=(-2, -1)) / (matrix.sum(axis=-1) @ _CREDIT.diagonal())
+    return 100 * (matrix * CREDIT).sum(axis=(-2, -1)) / (matrix.sum(axis=-1) @ CREDIT.diagonal())
 
 
 def f1(matrix: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from stancehouse.verdict.learning import cases, source_record
 from stancehouse.verdict.rule import VerdictRule
 
 
-def _guesses(train: pl.DataFrame, test: pl.DataFrame) -> pl.DataFrame:
+def guesses(train: pl.DataFrame, test: pl.DataFrame) -> pl.DataFrame:
     """Two baselines that read no evidence. They show how much of a corpus's truth is artefact."""
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
@@ -49,7 +49,7 @@ def fold_verdicts(
         }
         for case in cases(test, judged, source_record(train))
     ]
-    return pl.DataFrame(rows).join(_guesses(train, test), on="claim_key")
+    return pl.DataFrame(rows).join(guesses(train, test), on="claim_key")
 
 
 def proportion(hits: Sequence[bool] | pl.Series) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """A user's file as text."""
 
+import io
 from pathlib import Path
+from typing import BinaryIO
 
 import chardet
 
@@ -23,11 +25,26 @@ _ENCODINGS = [
 _LEAST_CONFIDENCE = 0.001
 
 
+def read_limited(stream: BinaryIO, name: str, size: int = 0) -> bytes:
+    """A pipe or a device has no `size` to go by, so it is read up to the limit."""
+    content = io.BytesIO()
+    while size <= limits.FILE_BYTES and (chunk := stream.read(2**24)):
+        content.write(chunk)
+        size = max(size, content.tell())
+    if size > limits.FILE_BYTES:
+        raise InputError(f"{name} is over {limits.FILE_BYTES // 2**20} MB. Split it.")
+    return content.getvalue()
+
+
+def check_unpacked(size: int, name: str) -> None:
+    if size > limits.UNPACKED_BYTES:
+        raise InputError(f"{name} unpacks to over {limits.UNPACKED_BYTES // 2**20:,} MB. Split it.")
+
+
 def read_bytes(path: Path) -> bytes:
     try:
-        if path.stat().st_size > limits.FILE_BYTES:
-            raise InputError(f"{path} is over {limits.FILE_BYTES // 2**20} MB. Split it.")
-        return path.read_bytes()
+        with path.open("rb") as file:
+            return read_limited(file, str(path), path.stat().st_size)
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror}.") from None
 

@@ -3,11 +3,14 @@
 import csv
 import io
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 from stancehouse import limits
 from stancehouse.errors import InputError
+from stancehouse.files.decoding import check_unpacked
 from stancehouse.files.rows import Columns, Row
 
 Record = tuple[int, Sequence[Any]]
@@ -85,6 +88,9 @@ def spreadsheet_rows(content: bytes, name: str, columns: Columns) -> list[Row]:
     """The rows of every sheet that has the required columns."""
     from python_calamine import CalamineError, CalamineWorkbook
 
+    # The old Excel format is no ZIP file, and is not compressed.
+    with suppress(BadZipFile), ZipFile(io.BytesIO(content)) as packed:
+        check_unpacked(sum(member.file_size for member in packed.infolist()), name)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [

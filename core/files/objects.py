@@ -8,10 +8,14 @@ from typing import Any
 
 import polars as pl
 
+from stancehouse import limits
 from stancehouse.errors import InputError
+from stancehouse.files.decoding import check_unpacked
 from stancehouse.files.rows import Columns, Row
 
 Numbered = tuple[int, Any]
+_CELL_BYTES = 50
+TOO_DEEP = f"it is nested over {limits.NESTING} deep"
 
 
 @dataclass(frozen=True)
@@ -20,11 +24,21 @@ class _Broken:
     problem: str
 
 
+def is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(limits.NESTING + 1):
+        if not (level := [inner for inner in level if isinstance(inner, list | dict)]):
+            return False
+        level = [item for one in level for item in (one.values() if isinstance(one, dict) else one)]
+    return True
+
+
 def _parse(text: str) -> Any:
     try:
-        return json.loads(text, strict=False)
+        value = json.loads(text, strict=False)
+        return _Broken(text, TOO_DEEP) if is_too_deep(value) else value
     except RecursionError:
-        return _Broken(text, "it is nested too deeply")
+        return _Broken(text, TOO_DEEP)
     except ValueError as error:
         return _Broken(text, f"it is not valid JSON ({error})")
 
@@ -79,8 +93,17 @@ def object_rows(values: Iterable[Numbered], name: str, columns: Columns) -> list
 
 
 def parquet_rows(content: bytes, name: str, columns: Columns) -> list[Row]:
+    import pyarrow.parquet
+
     try:
+        about = pyarrow.parquet.read_metadata(io.BytesIO(content))
+        groups = map(about.row_group, range(about.num_row_groups))
+        # Repeats are stored once, and take memory each when they are read.
+        cells = about.num_rows * about.num_columns
+        check_unpacked(sum(group.total_byte_size for group in groups) + _CELL_BYTES * cells, name)
         frame = pl.read_parquet(io.BytesIO(content))
-    except pl.exceptions.PolarsError as error:
+    except (pl.exceptions.PolarsError, OSError, pyarrow.ArrowException) as error:
         raise InputError(f"{name} is not a readable Parquet file: {error}.") from None
+    texts = frame.select(pl.col(pl.String).str.len_bytes().cast(pl.Int64).sum())
+    check_unpacked(sum(column.item() for column in texts), name)
     return object_rows([(1, frame.to_dicts())], name, columns)

@@ -1,13 +1,13 @@
 """The embedded engine: BM25 over the local archive, in a rebuildable SQLite index."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import polars as pl
 
-from stancehouse.errors import WarehouseError
+from stancehouse.databases import opened
 from stancehouse.search.engine import Answer, Hit, Query
 from stancehouse.text.stems import stems
 
@@ -30,16 +30,8 @@ class Archive:
         self._path = path
         self._keep_undated = keep_undated
 
-    @contextmanager
-    def _index(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with closing(sqlite3.connect(self._path, timeout=300)) as index, index:
-                index.executescript(_SCHEMA)
-                yield index
-        except sqlite3.DatabaseError as error:
-            raise WarehouseError(
-                f"Can't use {self._path}: {error}. Delete it, and the next run rebuilds it."
-            ) from None
+    def _index(self) -> AbstractContextManager[sqlite3.Connection]:
+        return opened(self._path, _SCHEMA)
 
     def indexed_commits(self) -> set[str]:
         with self._index() as index:

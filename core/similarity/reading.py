@@ -9,6 +9,7 @@ import polars as pl
 from stancehouse.encoders.embedder import Embedder
 from stancehouse.text.bags import Bags, make_bags
 from stancehouse.text.cues import cue_counts
+from stancehouse.text.distinct import numbered
 from stancehouse.text.language import script_language
 from stancehouse.text.normalise import normalise
 from stancehouse.text.sentences import split_sentences
@@ -76,12 +77,6 @@ def _sentences(documents: list[str]) -> pl.DataFrame:
     return _described(frame).with_row_index("row")
 
 
-def _numbered(texts: pl.Series) -> tuple[list[str], pl.Series]:
-    rows: dict[str, int] = {}
-    numbers = [rows.setdefault(text, len(rows)) for text in texts]
-    return list(rows), pl.Series(numbers, dtype=pl.Int64)
-
-
 def _ranked(sentences: pl.DataFrame, by: str) -> pl.DataFrame:
     ordered = sentences.sort("pair", by, "position", descending=[False, True, False])
     return ordered.with_columns(rank=pl.int_range(pl.len()).over("pair"))
@@ -92,7 +87,7 @@ def _embedded(sentences: pl.DataFrame, claims: list[str], embedder: Embedder) ->
     chosen = sentences.filter((pl.col("rank") < _EMBEDDED_SENTENCES) | pl.col("foreign"))
     if chosen.is_empty():
         return sentences
-    texts, rows = _numbered(chosen["text"])
+    texts, rows = numbered(chosen["text"])
     sentence_vectors = pl.Series(embedder.embed(texts)).gather(rows)
     claim_vectors = pl.Series(embedder.embed(claims)).gather(chosen["claim_row"])
     cosines = chosen.select(
@@ -104,8 +99,8 @@ def _embedded(sentences: pl.DataFrame, claims: list[str], embedder: Embedder) ->
 
 def read(pairs: pl.DataFrame, embedder: Embedder | None) -> Reading:
     """Reads a frame of `claim` and `document`. Each distinct text is processed once."""
-    claim_texts, claim_rows = _numbered(pairs["claim"])
-    documents, document_rows = _numbered(pairs["document"])
+    claim_texts, claim_rows = numbered(pairs["claim"])
+    documents, document_rows = numbered(pairs["document"])
     claims = _described(pl.DataFrame({"text": claim_texts}, schema={"text": pl.String}))
     sentences = _sentences(documents)
     described = pl.concat(
@@ -114,7 +109,7 @@ def read(pairs: pl.DataFrame, embedder: Embedder | None) -> Reading:
             claims.drop("text")[claim_rows].select(pl.all().name.prefix("claim_")),
         ],
         how="horizontal",
-    ).with_columns(claim_row=claim_rows, document_row=document_rows)
+    ).with_columns(claim_row=pl.Series(claim_rows), document_row=pl.Series(document_rows))
     other = pl.col("language") != pl.col("claim_language")
     rows = (
         described.select("pair", "claim_row", "document_row", "claim_language")

@@ -3,6 +3,7 @@
 import polars as pl
 
 from stancehouse.encoders.embedder import Embedder
+from stancehouse.ids import content_id
 from stancehouse.settings import FilterSettings
 from stancehouse.similarity.containment import trigram_containment
 from stancehouse.similarity.reading import Reading, in_chunks
@@ -16,6 +17,10 @@ def _scores(reading: Reading) -> pl.DataFrame:
         cross_language=pl.col("foreign").first(),
     )
     return reading.per_pair(scores)
+
+
+def scorer_version(embedder: Embedder) -> str:
+    return content_id(embedder.revision, embedder.precision)[:8]
 
 
 def score_pairs(pairs: pl.DataFrame, embedder: Embedder) -> pl.DataFrame:

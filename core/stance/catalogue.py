@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from stancehouse.errors import InputError
 from stancehouse.evaluation.metrics import stance_codes
 from stancehouse.names import STANCES
 from stancehouse.settings import EncoderSettings
@@ -31,11 +30,6 @@ class Majority:
 
     def judge(self, pairs: pl.DataFrame) -> pl.DataFrame:
         return judgements(np.tile(self.shares, (pairs.height, 1)), [[]] * pairs.height)
-
-
-def check_fittable(name: str) -> None:
-    if name not in FITTABLE:
-        raise InputError(f"There is no model {name!r} to fit. Choose from {', '.join(FITTABLE)}.")
 
 
 def fit_from_scratch(

@@ -69,7 +69,7 @@ class Trained:
     def weights_version(self) -> str:
         return f"{self.name}-{hashlib.blake2b(self.content, digest_size=4).hexdigest()}"
 
-    @cached_property
+    @property
     def version(self) -> str:
         """The weights' version, then for `accurate` a mark of the encoders and their precision."""
         if self.name == "fast":

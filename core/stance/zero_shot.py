@@ -23,9 +23,13 @@ class ZeroShot:
     verdict_rule = VerdictRule()
 
     def __init__(self, settings: EncoderSettings) -> None:
-        self._embedder, self._nli = shared.embedder(settings), shared.nli(settings)
-        encoders = (self._embedder.revision, self._nli.revision, self._nli.precision)
-        self.version = f"zero-shot-{content_id(encoders, _GATE_SCORE, self.verdict_rule)[:8]}"
+        self._settings = settings
+
+    @property
+    def version(self) -> str:
+        embedder, nli = shared.embedder(self._settings), shared.nli(self._settings)
+        encoders = (embedder.revision, nli.revision, nli.precision)
+        return f"zero-shot-{content_id(encoders, _GATE_SCORE, self.verdict_rule)[:8]}"
 
     def _judge(self, reading: Reading) -> pl.DataFrame:
         best = reading.per_pair(reading.sentences.group_by("pair").agg(pl.col("score").max()))
@@ -33,11 +37,12 @@ class ZeroShot:
         labels = np.full((len(related), 3), 1 / 3)
         if (wanted := np.flatnonzero(related >= 0.5)).size:
             claims = reading.pairs["claim"].gather(wanted).to_list()
-            labels[wanted] = softmax(self._nli.infer(passages(reading, wanted), claims).logits, 1)
+            inference = shared.nli(self._settings).infer(passages(reading, wanted), claims)
+            labels[wanted] = softmax(inference.logits, 1)
         probabilities = np.column_stack([labels * related[:, None], 1 - related])
         probabilities = correct_rumours(reading, probabilities)
         scores = reading.sentences["score"].to_numpy()
         return judgements(probabilities, rationales(reading, probabilities, scores))
 
     def judge(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        return in_chunks(pairs, self._embedder, self._judge)
+        return in_chunks(pairs, shared.embedder(self._settings), self._judge)

@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 import signal
@@ -11,6 +12,8 @@ import psutil
 import requests
 from playwright.sync_api import sync_playwright
 from stories import AGREES, ALSO_AGREES, CLAIM
+
+from stancehouse.flows.resident import record_file
 
 FEED = "<rss version='2.0'><channel><item><title>{}</title></item></channel></rss>"
 
@@ -53,6 +56,28 @@ def see_in_browser(pages):
             for url, text in pages.items():
                 page.goto(url)
                 page.get_by_text(text).first.wait_for(timeout=60_000)
+
+
+def see_a_check_handed_over(command, environment, workspace, api):
+    """A command leaves a check to `serve`'s process, unless its settings differ."""
+    eventually(record_file(workspace).exists)
+    assert record_file(workspace).stat().st_mode & 0o077 == 0
+    for claim, changed in (
+        (f"{CLAIM} on Monday", {}),
+        (f"{CLAIM} after repairs", {"STANCEHOUSE_MODEL": "fast"}),
+    ):
+        with subprocess.Popen(
+            [*command, "check", claim, "--json"],
+            env=environment | changed,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        ) as process:
+            printed, said = process.communicate()
+        report = json.loads(printed)
+        assert (report["status"], b"1 of 1 done" in said) == ("checked", True)
+        assert report["model_version"].startswith("fast" if changed else "accurate")
+        (tag,) = requests.get(f"{api}/flow_runs/{report['flow_run_id']}").json()["tags"]
+        assert tag.endswith(f":{process.pid}") == bool(changed)
 
 
 def test_a_scheduled_run_takes_claims_to_verdicts_and_a_restart_clears_a_crash(
@@ -107,6 +132,7 @@ def test_a_scheduled_run_takes_claims_to_verdicts_and_a_restart_clears_a_crash(
             [*command, "ingest", "-"], input=b"Gas fell", env=user_environment, check=True
         )
         assert requests.get(f"{api}/flows/name/ingest").ok
+        see_a_check_handed_over(command, user_environment, workspace, api)
         deployment = requests.get(f"{api}/deployments/name/recheck/recheck").json()["id"]
         soon = (datetime.now(UTC) + timedelta(seconds=12)).isoformat()
         crashed, missed = (
@@ -120,7 +146,7 @@ def test_a_scheduled_run_takes_claims_to_verdicts_and_a_restart_clears_a_crash(
         )
 
     eventually(lambda: datetime.now(UTC).isoformat() > soon)
-    workspace.settings_file.write_text(settings % "")
+    workspace.settings_file.write_text("serve.keep_models = false" + settings % "")
     with serving(command, user_environment) as (_, prefect):
         assert requests.get(f"{prefect}/api/flow_runs/{crashed}").json()["state_type"] == "CRASHED"
         assert requests.get(f"{prefect}/api/flow_runs/{missed}").status_code == 404

@@ -66,8 +66,8 @@ EVALUATIONS = Table(
     ("evaluation_id",),
     (
         Column("evaluation_id", "Made from the model, labels, protocol, seed and predictions."),
-        Column("model", "The model's name."),
-        Column("model_version", "The version that `train` then fitted; else the name."),
+        Column("model", "The model's name, with its input if that is not the whole document."),
+        Column("model_version", "The version that `train` then fitted; else the name and size."),
         Column("corpus", "The corpus."),
         Column("protocol", "How it was split.", allowed=("grouped", "official")),
         count("seed", "The seed of the folds."),
@@ -95,6 +95,26 @@ PREDICTIONS = Table(
         Column("label", "The gold stance.", allowed=STANCES),
         Column("stance", "The predicted stance.", allowed=STANCES),
         *(share(f"p_{stance}", f"The probability of {stance}.") for stance in STANCES),
+    ),
+)
+
+REPRODUCTIONS = Table(
+    "reproductions",
+    "The figures of the papers' tables, each beside the one that `reproduce` got.",
+    "fact",
+    ("reproduction_id", "paper_table", "subject", "measure"),
+    (
+        Column("reproduction_id", "Made from all the figures of one reproduction."),
+        Column("paper", "The paper.", allowed=("baly", "masood-aker")),
+        Column("corpus", "The corpus."),
+        Column("size", "The networks' size.", allowed=("small", "published")),
+        Column("paper_table", "The table."),
+        Column("subject", "Its row."),
+        Column("measure", "Its column."),
+        Column("published", "The paper's figure, if it gives one.", pl.Float64, optional=True),
+        Column("ours", "Ours.", pl.Float64),
+        Column("difference", "Ours less the paper's.", pl.Float64, optional=True),
+        Column("upper_bound", "Whether gold rationales were read at test time.", pl.Boolean),
     ),
 )
 
@@ -168,5 +188,14 @@ MODELS = View(
     """,
 )
 
-TABLES = (CORPORA, CORPUS_TEXTS, CORPUS_PAIRS, EVALUATIONS, PREDICTIONS, TRAININGS, PROMOTIONS)
+TABLES = (
+    CORPORA,
+    CORPUS_TEXTS,
+    CORPUS_PAIRS,
+    EVALUATIONS,
+    PREDICTIONS,
+    REPRODUCTIONS,
+    TRAININGS,
+    PROMOTIONS,
+)
 VIEWS = (TRUTHS, LABELS, MODELS)

@@ -1,0 +1,51 @@
+"""What makes each of the papers' systems an ordinary stance model."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from stancehouse.names import STANCES
+from stancehouse.papers.tokens import arabic_share
+from stancehouse.similarity.reading import readings
+from stancehouse.stance.model import judgements
+from stancehouse.stance.rationales import rationales
+from stancehouse.verdict.rule import VerdictRule
+
+
+class System:
+    """Fitted when it is made."""
+
+    version = ""
+    verdict_rule = VerdictRule()
+
+    def probabilities(self, pairs: pl.DataFrame) -> np.ndarray:
+        raise NotImplementedError
+
+    def judge(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        """The originals quote nothing, so the rationale is the closest sentence by wording."""
+        probabilities = self.probabilities(pairs)
+        related = np.flatnonzero(probabilities.argmax(axis=1) != STANCES.index("unrelated"))
+        quotes: dict[int, list[dict[str, Any]]] = {}
+        for at, reading in readings(pairs[related], None):
+            merits = reading.sentences["score"].to_numpy()
+            found = rationales(reading, probabilities[related[at]], merits)
+            quotes.update(zip(related[at], found, strict=True))
+        return judgements(probabilities, [quotes.get(at, []) for at in range(pairs.height)])
+
+
+def is_english(pairs: pl.DataFrame) -> bool:
+    return arabic_share(pairs) < 0.5
+
+
+def all_stances(classifier: Any, features: Any) -> np.ndarray:
+    """A fitted classifier's probabilities, with zeros for the stances that it never saw."""
+    probabilities = np.zeros((features.shape[0], len(STANCES)))
+    probabilities[:, classifier.classes_] = classifier.predict_proba(features)
+    return probabilities
+
+
+def voted(votes: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """Probabilities whose winner is the stance with most votes. `votes` has a row per voter."""
+    counts = np.eye(len(STANCES))[votes].sum(axis=0)
+    return (counts + probabilities) / (len(votes) + 1)

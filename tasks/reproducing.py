@@ -1,0 +1,71 @@
+"""Runs a paper's trials, keeping each fold's predictions so that a stopped run can go on."""
+
+import io
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+
+from stancehouse import __version__
+from stancehouse.evaluation.folds import Split
+from stancehouse.ids import content_id
+from stancehouse.papers.catalogue import check_ready, predict_split, resource_marks
+from stancehouse.papers.figures import Paper, Predictions, Trial
+from stancehouse.papers.inputs import shown
+from stancehouse.papers.toolkit import Toolkit
+from stancehouse.tasks.reporting import say
+from stancehouse.tasks.workers import Workers
+from stancehouse.warehouse.commits import write_atomically
+from stancehouse.warehouse.labels import labels_version
+
+
+@task(name="trial", task_run_name="{title}", cache_policy=NO_CACHE)
+def _keep(title: str, result: Callable[[], np.ndarray], path: Path) -> None:
+    np.save(content := io.BytesIO(), result().astype(np.int8))
+    write_atomically(path, content.getvalue())
+
+
+def run_trials(
+    paper: Paper,
+    labels: pl.DataFrame,
+    splits: list[Split],
+    kit: Toolkit,
+    workers: Workers,
+    folder: Path,
+) -> Predictions:
+    marks = {}
+    for model in dict.fromkeys(trial.model for trial in paper.trials):
+        check_ready(model, labels, kit)
+        marks[model] = resource_marks(model, kit)
+    basis = content_id(__version__, labels_version(labels))
+    folder.mkdir(exist_ok=True)
+
+    def path(trial: Trial, fold: int) -> Path:
+        return folder / f"{trial.model}-{content_id(basis, marks[trial.model], trial, fold)}.npy"
+
+    @cache
+    def inputs(name: str) -> Any:
+        say(f"Preparing the input {name}.")
+        return workers.share(shown(labels, name, kit))
+
+    folds = list(enumerate(splits, 1))
+    steps = [(trial, fold, split) for trial in paper.trials for fold, split in folds]
+    left = [step for step in steps if not path(*step[:2]).exists()]
+    say(f"Fits to make: {len(left)} of {len(steps)}.")
+    started = [
+        workers.start(predict_split, trial, inputs(trial.shown), split, kit)
+        for trial, _, split in left
+    ]
+    for at, ((trial, fold, _), result) in enumerate(zip(left, started, strict=True), 1):
+        title = trial.title + f", fold {fold}" * (len(splits) > 1)
+        say(f"{at} of {len(left)}: {title}.")
+        _keep(title, result, path(trial, fold))
+    return {
+        trial: np.concatenate([np.load(path(trial, fold)) for fold, _ in folds]).astype(np.int64)
+        for trial in paper.trials
+    }

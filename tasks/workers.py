@@ -1,0 +1,112 @@
+"""Where scoring and fitting run: in this process, or on a Dask cluster's workers."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, TypeVar
+
+import polars as pl
+
+from stancehouse import __version__
+from stancehouse.errors import ClusterError
+from stancehouse.remote import on_worker, unchanged
+from stancehouse.settings import ClusterSettings
+
+Result = TypeVar("Result")
+# Fewer pairs than this would not fill an encoder's batch.
+_FEWEST_PAIRS = 8
+
+
+class Workers:
+    """This process alone. Work is done when its result is asked for."""
+
+    def start(self, function: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
+        """Returns what to call for the result."""
+        return partial(function, *arguments)
+
+    def share(self, value: Any) -> Any:
+        """Stands for a large argument of many calls, which then reaches each worker once."""
+        return value
+
+    def over_pairs(
+        self, function: Callable[..., pl.DataFrame], pairs: pl.DataFrame, *arguments: Any
+    ) -> pl.DataFrame:
+        """`function(claims and documents, *arguments)`, which must give a row per pair."""
+        return function(pairs.select("claim", "document"), *arguments)
+
+
+class _Cluster(Workers):
+    """Workers run plain functions of the library. They see no workspace and no Prefect server."""
+
+    def __init__(self, client: Any, settings: ClusterSettings) -> None:
+        self._client, self._settings = client, settings
+
+    def _count(self) -> int:
+        try:
+            self._client.wait_for_workers(1, timeout=self._settings.wait_seconds)
+            return int(self._client.scheduler_info()["n_workers"])
+        except (TimeoutError, OSError):
+            raise ClusterError(
+                f"The Dask cluster at {self._settings.address} has no worker, or has gone. Start"
+                " one, and run the command again: what is done so far is kept."
+            ) from None
+
+    def _result(self, future: Any) -> Any:
+        from concurrent.futures import CancelledError
+
+        from distributed import KilledWorker
+
+        while True:
+            try:
+                return future.result(timeout=5)
+            except TimeoutError:
+                self._count()
+            except (KilledWorker, CancelledError) as error:
+                raise ClusterError(
+                    f"The Dask cluster could not finish a task ({type(error).__name__}). See that"
+                    " its scheduler runs and its workers have enough memory."
+                ) from None
+
+    def start(self, function: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
+        future = self._client.submit(on_worker, __version__, function, *arguments, pure=False)
+        return partial(self._result, future)
+
+    def share(self, value: Any) -> Any:
+        # Unlike scattered data, a task's result is made again if the worker that holds it dies.
+        return self._client.submit(unchanged, value, pure=False)
+
+    def over_pairs(
+        self, function: Callable[..., pl.DataFrame], pairs: pl.DataFrame, *arguments: Any
+    ) -> pl.DataFrame:
+        # Two parts a worker, so that one slow part leaves the others less to wait for.
+        size = max(_FEWEST_PAIRS, -(-pairs.height // (2 * max(1, self._count()))))
+        parts = pairs.select("claim", "document").iter_slices(size)
+        started = [self.start(function, part, *arguments) for part in parts]
+        return pl.concat([result() for result in started])
+
+
+@contextmanager
+def workers_for(settings: ClusterSettings) -> Iterator[Workers]:
+    if not settings.address:
+        yield Workers()
+        return
+    try:
+        from prefect_dask.client import PrefectDaskClient
+    except ImportError:
+        raise ClusterError(
+            "[cluster] has an address, but prefect-dask is not installed. In a clone of"
+            ' stancehouse, run `pip install ".[cluster]"`.'
+        ) from None
+    try:
+        client = PrefectDaskClient(
+            settings.address, timeout=settings.wait_seconds, set_as_default=False
+        )
+    except (OSError, TypeError, RuntimeError) as error:
+        raise ClusterError(
+            f"Can't reach the Dask scheduler at {settings.address}: {str(error)[:200]}. Start it,"
+            " or remove the address under [cluster]."
+        ) from None
+    try:
+        yield _Cluster(client, settings)
+    finally:
+        client.close()
