@@ -7,7 +7,7 @@ demo: .venv/ready
 	$(BIN)/stancehouse demo
 
 test: .venv/ready
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/ready
 	$(BIN)/python .ci/link_sources.py
@@ -23,8 +23,8 @@ starter: .venv/ready
 	$(BIN)/python benchmarks/starter.py
 
 bench: .venv/ready
-	for name in end_to_end starter_scores claim_matching intake_flags extraction fetching \
-		shuffled_labels dashboard; do \
+	for name in speed overhead latency growth limits soak end_to_end starter_scores \
+		claim_matching intake_flags extraction fetching shuffled_labels dashboard; do \
 		$(BIN)/python benchmarks/$$name.py || exit 1; done
 
 .venv/ready: pyproject.toml constraints.txt

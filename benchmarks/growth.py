@@ -11,8 +11,10 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from unittest.mock import patch
 
 import invented
+import numpy as np
 import polars as pl
 from commands import Cost, fresh_cache, run, standing_server
 from data import data_folder, write_archive
@@ -81,8 +83,10 @@ def fill(root: Path) -> None:
     for start in range(0, STORED_CLAIMS, 1_000):
         invented.add_history(warehouse, range(start, start + 1_000), PAIRS_EACH, DOCUMENTS_EACH)
     run(root, "compact")
-    # Earlier runs would have embedded these claims as they came.
-    indexed_claims(warehouse, shared.embedder(warehouse.workspace.settings.encoders))
+    # Earlier runs would have embedded these claims as they came. Any vectors cost the same to read.
+    embedder = shared.embedder(warehouse.workspace.settings.encoders)
+    with patch.object(embedder, "embed", lambda texts: np.zeros((len(texts), 384), np.float32)):
+        indexed_claims(warehouse, embedder)
 
 
 def history(folder: Path) -> None:

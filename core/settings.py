@@ -144,7 +144,7 @@ class PaperSettings(Section):
 
     def resolved(self, root: Path, given: dict[str, str]) -> "PaperSettings":
         """With what a command was `given`, and with relative paths taken from `root`."""
-        chosen = PaperSettings(**self.model_dump() | given)
+        chosen = PaperSettings.model_validate(self.model_dump() | given)
         paths = {name: root / v.expanduser() for name, v in chosen if isinstance(v, Path)}
         return chosen.model_copy(update=paths)
 

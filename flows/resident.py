@@ -70,8 +70,10 @@ def resident_check(
 @contextmanager
 def resident(workspace: Workspace) -> Iterator[None]:
     """Runs the process that takes such checks."""
-    command = [sys.executable, "-P", "-m", "stancehouse.flows.resident_process", workspace.root]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as process:
+    command = [sys.executable, "-P", "-m", "stancehouse.flows.resident_process"]
+    with subprocess.Popen(
+        [*command, str(workspace.root)], stdin=subprocess.PIPE, start_new_session=True
+    ) as process:
         try:
             yield
         finally:

@@ -118,11 +118,11 @@ class Athene(System):
 
     def _inputs(self, pairs: pl.DataFrame) -> Mixed:
         dense = [
-            np.log1p(baseline_features(pairs, self._kit, self._english)),
+            baseline_features(pairs, self._kit, self._english),
             *self._topics.of_pairs(pairs),
             cosines(*by_side(pairs, self._nouns_and_verbs)),
         ]
-        return Mixed(self._terms.of_pairs(pairs)[0], np.hstack(dense, dtype=np.float32))
+        return Mixed(self._terms.of_pairs(pairs), np.hstack(dense, dtype=np.float32))
 
     def probabilities(self, pairs: pl.DataFrame) -> np.ndarray:
         inputs = self._inputs(pairs)

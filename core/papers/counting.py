@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer, TfidfVectorizer
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import normalize
 
 from stancehouse.papers.tokens import content_tokens
-from stancehouse.papers.vectors import cosines
 from stancehouse.text.distinct import numbered
 
 SIDES = ("claim", "document")
@@ -38,10 +38,24 @@ class TermFrequencies:
     def tf_idf(self, texts: list[str]) -> sparse.csr_array:
         return sparse.csr_array(self._counter.transform(texts))
 
-    def without_idf(self, tf_idf: Any) -> sparse.csr_array:
+    def _without_idf(self, tf_idf: Any) -> sparse.csr_array:
         return sparse.csr_array(normalize(tf_idf.multiply(1 / self._counter.idf_)))
 
-    def of_pairs(self, pairs: pl.DataFrame) -> tuple[sparse.csr_array, np.ndarray]:
-        """Both sides' unit term frequencies, side by side, and their TF-IDF cosine."""
-        sides = by_side(pairs, self.tf_idf)
-        return sparse.hstack(list(map(self.without_idf, sides)), format="csr"), cosines(*sides)
+    def of_pairs(self, pairs: pl.DataFrame) -> sparse.csr_array:
+        """Both sides' unit term frequencies, side by side."""
+        return sparse.hstack(
+            list(map(self._without_idf, by_side(pairs, self.tf_idf))), format="csr"
+        )
+
+
+class OpenTfIdf:
+    """For cosines. Terms are hashed, so a name that training never met still counts, as a rare
+    word. The originals got that by putting the test set into their vocabularies."""
+
+    def __init__(self, train: pl.DataFrame) -> None:
+        hasher = HashingVectorizer(
+            analyzer=content_tokens, alternate_sign=False, norm=None, dtype=np.float32
+        )
+        self.transform = (
+            make_pipeline(hasher, TfidfTransformer()).fit(distinct_texts(train)).transform
+        )

@@ -8,15 +8,14 @@ import numpy as np
 import polars as pl
 import torch
 from sklearn.decomposition import TruncatedSVD
-from sklearn.feature_extraction.text import TfidfVectorizer
 from torch import nn
 
 from stancehouse.evaluation.metrics import stance_codes
 from stancehouse.names import STANCES
-from stancehouse.papers.counting import distinct_texts
+from stancehouse.papers.counting import OpenTfIdf
 from stancehouse.papers.networks import descend, in_batches, training
 from stancehouse.papers.system import System
-from stancehouse.papers.tokens import content_tokens, content_words
+from stancehouse.papers.tokens import content_words
 from stancehouse.papers.toolkit import Toolkit
 from stancehouse.papers.vectors import cosines
 from stancehouse.stance.model import judgements
@@ -84,8 +83,7 @@ class _Network(nn.Module):
 
 class MemoryNetwork(System):
     def __init__(self, train: pl.DataFrame, kit: Toolkit, seed: int) -> None:
-        self._vectors, texts = kit.vectors, distinct_texts(train)
-        self._counter = TfidfVectorizer(analyzer=content_tokens, dtype=np.float32).fit(texts)
+        self._vectors, self._tf_idf = kit.vectors, OpenTfIdf(train)
         inputs = self._inputs(train)
         reducer = TruncatedSVD(min(_UNITS, *inputs.table.shape), random_state=seed)
         self._projection = torch.from_numpy(reducer.fit(inputs.table.numpy()).components_.T.copy())
@@ -110,7 +108,7 @@ class MemoryNetwork(System):
             paragraphs = [found.group() for found in _paragraphs(document)]
             flat += [claim, *paragraphs, *[""] * (_PARAGRAPHS - len(paragraphs))]
         texts, places = numbered(flat)
-        places, weighted = places[1:].reshape(pairs.height, -1), self._counter.transform(texts)
+        places, weighted = places[1:].reshape(pairs.height, -1), self._tf_idf.transform(texts)
         tf_idf = np.hstack([cosines(weighted[places[:, 0]], weighted[at]) for at in places.T[1:]])
         sequences = self._vectors.sequences(list(map(content_words, texts)), _WORDS)
         return _Inputs(*map(torch.from_numpy, (places, tf_idf, *sequences)))

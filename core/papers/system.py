@@ -8,8 +8,8 @@ import polars as pl
 from stancehouse.names import STANCES
 from stancehouse.papers.tokens import arabic_share
 from stancehouse.similarity.reading import readings
-from stancehouse.stance.model import judgements
-from stancehouse.stance.rationales import rationales
+from stancehouse.stance.model import RATIONALE, judgements
+from stancehouse.stance.rationales import quotes_by_row, rationales
 from stancehouse.verdict.rule import VerdictRule
 
 
@@ -26,12 +26,12 @@ class System:
         """The originals quote nothing, so the rationale is the closest sentence by wording."""
         probabilities = self.probabilities(pairs)
         related = np.flatnonzero(probabilities.argmax(axis=1) != STANCES.index("unrelated"))
-        quotes: dict[int, list[dict[str, Any]]] = {}
+        found = [pl.DataFrame(schema={"pair": pl.Int64, "rationale": RATIONALE})]
         for at, reading in readings(pairs[related], None):
             merits = reading.sentences["score"].to_numpy()
-            found = rationales(reading, probabilities[related[at]], merits)
-            quotes.update(zip(related[at], found, strict=True))
-        return judgements(probabilities, [quotes.get(at, []) for at in range(pairs.height)])
+            quotes = rationales(reading, probabilities[related[at]], merits)
+            found.append(pl.DataFrame({"pair": related[at], "rationale": quotes}))
+        return judgements(probabilities, quotes_by_row(pairs.height, pl.concat(found)))
 
 
 def is_english(pairs: pl.DataFrame) -> bool:

@@ -7,10 +7,11 @@ from torch import nn
 
 from stancehouse.evaluation.metrics import stance_codes
 from stancehouse.names import STANCES
-from stancehouse.papers.counting import TermFrequencies
+from stancehouse.papers.counting import OpenTfIdf, TermFrequencies, by_side
 from stancehouse.papers.networks import Mixed, MixedLinear, descend, in_batches, training
 from stancehouse.papers.system import System
 from stancehouse.papers.toolkit import Toolkit
+from stancehouse.papers.vectors import cosines
 
 _HIDDEN, _DROPOUT, _PENALTY = 100, 0.4, 1e-5
 _RATE, _CLIP, _BATCH, _EPOCHS = 0.01, 5, 500, 90
@@ -18,8 +19,8 @@ _RATE, _CLIP, _BATCH, _EPOCHS = 0.01, 5, 500, 90
 
 class Ucl(System):
     def __init__(self, train: pl.DataFrame, kit: Toolkit, seed: int) -> None:
-        self._terms = TermFrequencies(train)
-        inputs = Mixed(*self._terms.of_pairs(train))
+        self._terms, self._tf_idf = TermFrequencies(train), OpenTfIdf(train)
+        inputs = self._inputs(train)
         gold, batch = torch.from_numpy(stance_codes(train["stance"])), min(_BATCH, train.height)
         with training(seed):
             self._network = nn.Sequential(
@@ -39,6 +40,9 @@ class Ucl(System):
                     descend(optimiser, loss + batch * _PENALTY * size / 2, _CLIP)
         self._network.eval()
 
+    def _inputs(self, pairs: pl.DataFrame) -> Mixed:
+        return Mixed(self._terms.of_pairs(pairs), cosines(*by_side(pairs, self._tf_idf.transform)))
+
     def probabilities(self, pairs: pl.DataFrame) -> np.ndarray:
-        inputs = Mixed(*self._terms.of_pairs(pairs))
+        inputs = self._inputs(pairs)
         return in_batches(pairs.height, lambda rows: self._network(inputs.rows(rows)).softmax(1))

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from stancehouse.encoders.embedder import Embedder
-from stancehouse.text.bags import Bags, make_bags
+from stancehouse.text.bags import BUCKETS, KINDS, Bags, make_bags
 from stancehouse.text.cues import cue_counts
 from stancehouse.text.distinct import numbered
 from stancehouse.text.language import script_language
@@ -18,11 +18,14 @@ MAX_SENTENCES = 100
 _EMBEDDED_SENTENCES = 3
 _FOREIGN_WORDS = 6
 _CHUNK_CHARACTERS = 8_000_000
+_EQUAL = np.ones(BUCKETS, np.float32)
 
 
 @dataclass(frozen=True)
 class Reading:
-    """Pairs and their sentences. `claim_row` and `row` index the bags.
+    """Pairs and their sentences. `claim_row`, `row` and `shared_row` index the three bags.
+
+    The last has the terms that a sentence shares with its pair's claim.
 
     `pairs` has a row per pair: `pair`, `claim`, `document`, `claim_row`, and the claim's cues.
     `sentences` has up to 100 rows per pair, best first: `pair`, `row`, `position`, `start`,
@@ -34,6 +37,7 @@ class Reading:
     sentences: pl.DataFrame
     claim_bags: Bags
     sentence_bags: Bags
+    shared_bags: Bags
 
     def per_pair(self, values: pl.DataFrame) -> pl.DataFrame:
         """Lines a frame with a `pair` column up with the pairs. A missing pair gets zeros."""
@@ -42,17 +46,15 @@ class Reading:
         )
         return joined.drop("pair").fill_null(strategy="zero")
 
-    def overlap(
-        self, kind: str, weights: np.ndarray | float = 1.0
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def overlap(self, kind: str, weights: np.ndarray = _EQUAL) -> tuple[np.ndarray, np.ndarray]:
         """Each sentence's weighted cosine with its claim, and its coverage of the claim."""
-        claims = self.claim_bags[kind].multiply(weights).tocsr()
-        sentences = self.sentence_bags[kind]
-        claim_rows = self.sentences["claim_row"].to_numpy()
-        rows = self.sentences["row"].to_numpy()
-        shared = claims[claim_rows].multiply(sentences[rows]).sum(axis=1)
-        claim_mass = claims.sum(axis=1)[claim_rows] + 1e-9
-        sentence_mass = sentences.multiply(weights).sum(axis=1)[rows] + 1e-9
+
+        def mass(bags: Bags, rows: str) -> np.ndarray:
+            return (bags[kind] @ weights)[self.sentences[rows].to_numpy()]
+
+        shared = mass(self.shared_bags, "shared_row")
+        claim_mass = mass(self.claim_bags, "claim_row") + 1e-9
+        sentence_mass = mass(self.sentence_bags, "row") + 1e-9
         return shared / np.sqrt(claim_mass * sentence_mass), shared / claim_mass
 
 
@@ -120,13 +122,12 @@ def read(pairs: pl.DataFrame, embedder: Embedder | None) -> Reading:
             & ((pl.col("words") >= _FOREIGN_WORDS) | (other.mean().over("pair") > 0.5)),
             embedding=pl.lit(None, dtype=pl.Float64),
         )
+        .with_row_index("shared_row")
     )
-    reading = Reading(
-        described,
-        rows,
-        make_bags(claims["normalised"].to_list()),
-        make_bags(sentences["normalised"].to_list()),
-    )
+    ours, theirs = (make_bags(part["normalised"].to_list()) for part in (claims, sentences))
+    at = rows["claim_row"].to_numpy(), rows["row"].to_numpy()
+    shared = {kind: ours[kind][at[0]].multiply(theirs[kind][at[1]]) for kind in KINDS}
+    reading = Reading(described, rows, ours, theirs, shared)
     relevance = np.mean([*reading.overlap("grams"), *reading.overlap("stems")], axis=0)
     rows = _ranked(rows.with_columns(relevance=pl.Series(relevance).round(5)), "relevance")
     if embedder:

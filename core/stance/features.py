@@ -41,21 +41,19 @@ def scored_sentences(reading: Reading, weights: Weights) -> pl.DataFrame:
 
 
 def _joint_coverage(reading: Reading, weights: Weights, ranks: int) -> dict[str, np.ndarray]:
-    """How much of the claim the best sentences cover together, and the rarest term they miss."""
+    """How much of the claim the best sentences cover together, and the weight that they miss."""
     chosen = reading.sentences.filter(pl.col("rank") < ranks)
-    shape = (reading.pairs.height, reading.sentence_bags["stems"].shape[0])
-    places = (chosen["pair"].to_numpy(), chosen["row"].to_numpy())
+    shape = (reading.pairs.height, reading.shared_bags["stems"].shape[0])
+    places = (chosen["pair"].to_numpy(), chosen["shared_row"].to_numpy())
     selection = sparse.csr_array((np.ones(chosen.height, np.float32), places), shape)
     result = {}
     for kind in KINDS:
         weight = weights[kind].astype(np.float32)
-        claims = (
-            reading.claim_bags[kind].multiply(weight).tocsr()[reading.pairs["claim_row"].to_numpy()]
-        )
-        found = claims.multiply(present(selection @ reading.sentence_bags[kind]))
-        result[f"{kind}_in_{ranks}"] = found.sum(axis=1) / (claims.sum(axis=1) + 1e-9)
+        claimed = (reading.claim_bags[kind] @ weight)[reading.pairs["claim_row"].to_numpy()]
+        found = present(selection @ reading.shared_bags[kind]) @ weight
+        result[f"{kind}_in_{ranks}"] = found / (claimed + 1e-9)
         if kind == "stems":
-            result[f"missing_in_{ranks}"] = np.log1p((claims - found).sum(axis=1).clip(0) / 36)
+            result[f"missing_in_{ranks}"] = np.log1p((claimed - found).clip(0) / 36)
     return result
 
 

@@ -9,7 +9,8 @@ _STRENGTH = 0.03
 # Hidden states outnumber the other features twenty to one, so each is allowed less say.
 _STATE_SCALE = 0.15
 _FEWEST_FOR_TREES = 200
-_ROWS_AT_ONCE = 4_096
+# Few enough for a walk to stay in the processor's cache.
+_ROWS_AT_ONCE = 256
 
 
 def _fit_linear(
@@ -68,14 +69,15 @@ def _fit_trees(dense: np.ndarray, target: np.ndarray, weight: np.ndarray) -> Arr
 
 def walk_trees(trees: Arrays, dense: np.ndarray) -> np.ndarray:
     """The trees' log-odds. A leaf is its own child, so every walk can take the same steps."""
-    sums = []
+    sums, children = [], trees["children"].ravel().astype(np.intp)
+    feature, roots = trees["feature"].astype(np.intp), trees["roots"].astype(np.intp)
     for start in range(0, len(dense), _ROWS_AT_ONCE):
-        rows = dense[start : start + _ROWS_AT_ONCE]
-        at = np.tile(trees["roots"], (len(rows), 1))
+        rows = np.ascontiguousarray(dense[start : start + _ROWS_AT_ONCE], dtype=np.float64)
+        at, firsts = np.tile(roots, (len(rows), 1)), np.arange(0, rows.size, rows.shape[1])[:, None]
         for _ in range(int(trees["depth"][0])):
-            right = np.take_along_axis(rows, trees["feature"][at], axis=1) > trees["threshold"][at]
-            at = trees["children"][at, right.view(np.int8)]
-        sums.append(trees["value"][at].sum(axis=1, dtype=np.float64))
+            right = rows.take(firsts + feature.take(at)) > trees["threshold"].take(at)
+            at = children.take(2 * at + right)
+        sums.append(trees["value"].take(at).sum(axis=1, dtype=np.float64))
     return np.concatenate([np.empty(0), *sums]) + trees["baseline"][0]
 
 

@@ -34,7 +34,9 @@ class StanceModel(Protocol):
         ...
 
 
-def judgements(probabilities: np.ndarray, rationales: list[list[dict[str, Any]]]) -> pl.DataFrame:
+def judgements(
+    probabilities: np.ndarray, rationales: pl.Series | list[list[dict[str, Any]]]
+) -> pl.DataFrame:
     """`stance`, the four `p_` columns and `rationale`."""
     return pl.DataFrame(
         probabilities.astype(np.float64), schema=PROBABILITIES, orient="row"

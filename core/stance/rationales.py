@@ -1,7 +1,5 @@
 """Picks the sentences to quote for a stance."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 
@@ -12,26 +10,34 @@ from stancehouse.stance.passages import denials
 _RUNNER_UP_SHARE = 0.8
 
 
-def rationales(
-    reading: Reading, probabilities: np.ndarray, scores: np.ndarray
-) -> list[list[dict[str, Any]]]:
+def rationales(reading: Reading, probabilities: np.ndarray, scores: np.ndarray) -> pl.Series:
     """Up to two sentences per pair, by their `scores`; none for an unrelated pair.
 
     A disagreeing document's denial comes first: alone, the rumour that it repeats would read
     as agreement.
     """
-    span = ("start", "end", "text")
-    ranked = reading.sentences.with_columns(merit=pl.Series(scores)).sort(
-        "pair", "merit", "position", descending=[False, True, False]
+    span, stances = ("start", "end", "text"), probabilities.argmax(axis=1)
+    stance = pl.lit(pl.Series(stances)).gather(pl.col("pair"))
+    related = reading.sentences.with_columns(merit=pl.Series(scores), stance=stance).filter(
+        pl.col("stance") != STANCES.index("unrelated")
     )
-    good = pl.col("merit") >= _RUNNER_UP_SHARE * pl.col("merit").first().over("pair")
-    leaders = ranked.filter(good).unique(["pair", "text"], keep="first", maintain_order=True)
-    leaders_of = leaders.group_by("pair", maintain_order=True).head(2).select("pair", *span)
-    best = leaders_of.rows_by_key("pair", named=True)
-    denial = denials(reading.sentences).select("pair", *span).rows_by_key("pair", named=True)
-    result = []
-    for pair, stance in enumerate(np.array(STANCES)[probabilities.argmax(axis=1)]):
-        first = denial.get(pair, []) if stance == "disagree" else []
-        chosen = first + [sentence for sentence in best.get(pair, []) if sentence not in first]
-        result.append([] if stance == "unrelated" else chosen[:2])
-    return result
+    leaders = (
+        related.filter(pl.col("merit") >= _RUNNER_UP_SHARE * pl.col("merit").max().over("pair"))
+        .sort("pair", "merit", "position", descending=[False, True, False])
+        .unique(["pair", "text"], keep="first", maintain_order=True)
+    )
+    denial = denials(related.filter(stance=STANCES.index("disagree")))
+    chosen = (
+        pl.concat([part.select("pair", *span) for part in (denial, leaders)])
+        .unique(["pair", "start"], keep="first", maintain_order=True)
+        .group_by("pair")
+        .agg(rationale=pl.struct(span).head(2))
+    )
+    return quotes_by_row(len(stances), chosen)
+
+
+def quotes_by_row(count: int, found: pl.DataFrame) -> pl.Series:
+    """A list for each of `count` pairs, from the rows of `pair` and `rationale` of some."""
+    pairs = pl.int_range(count, dtype=found["pair"].dtype, eager=True).to_frame("pair")
+    joined = pairs.join(found, on="pair", how="left", maintain_order="left")
+    return joined["rationale"].fill_null([])

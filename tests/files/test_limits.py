@@ -47,5 +47,5 @@ def test_a_small_file_that_unpacks_to_a_large_one_is_refused(monkeypatch, tmp_pa
     pl.DataFrame({"claim": ["a"] * 100_000}).write_parquet(tmp_path / "many.parquet")
     for path in tmp_path.iterdir():
         assert path.stat().st_size < 20_000
-        with pytest.raises(InputError, match="unpacks to over 1 MB|Cell limit exceeded"):
+        with pytest.raises(InputError, match=r"unpacks to over 1 MB|Cell limit exceeded"):
             read_claims(path, IntakeOptions())

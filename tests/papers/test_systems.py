@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 import requests
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from stories import labelled_pairs
 
 from stancehouse.corpora.corpus import make_corpus
@@ -51,18 +51,20 @@ def test_a_system_learns_and_judges_each_pair_by_itself(kit, brief_training, nam
 
 def test_no_vocabulary_or_topic_model_is_fitted_on_test_text(kit, brief_training, monkeypatch):
     """Topic models read only what a vocabulary's fitting returned."""
-    fitted, stock = [], CountVectorizer.fit_transform
-    monkeypatch.setattr(
-        CountVectorizer,
-        "fit_transform",
-        lambda self, texts, y=None: stock(self, fitted.append(list(texts)) or texts),
-    )
+    fitted = []
+
+    def watched(stock):
+        return lambda self, texts, *rest: stock(self, fitted.append(set(texts)) or texts, *rest)
+
+    for kind in (CountVectorizer, HashingVectorizer):
+        monkeypatch.setattr(kind, "fit_transform", watched(kind.fit_transform))
     labels = pl.concat([TRAIN[:40], TEST[:4]])
     for trial in map(catalogue.Trial, ("ucl", "athene", "memory-network", "talos", "masood-2step")):
         fitted.clear()
         catalogue.predict_split(trial, labels, (np.arange(40), np.arange(40, 44)), kit)
-        (texts,) = fitted
-        assert set(TRAIN["document"][:40]) <= set(texts) <= {*TRAIN["claim"], *TRAIN["document"]}
+        assert fitted
+        for texts in fitted:
+            assert set(TRAIN["document"][:40]) <= texts <= {*TRAIN["claim"], *TRAIN["document"]}
 
 
 def test_gold_rationales_are_marked_as_an_upper_bound_and_cannot_be_promoted(cli, warehouse, kit):

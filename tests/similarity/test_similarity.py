@@ -11,9 +11,10 @@ from stancehouse.similarity.reading import MAX_SENTENCES, read
 from stancehouse.similarity.scores import drop_reason, score_pairs
 from stancehouse.text.normalise import words
 
-TEXTS = st.lists(st.sampled_from(["a", "B", "b,", "أ", "ا", "٣", "3", "."]), max_size=9).map(
-    " ".join
-)
+TEXTS = st.lists(
+    st.sampled_from(["a", "B", "b,", "أ", "ا", "٣", "3", ".", "a-b\0b", "ﷺ", "ß\nss", ""]),
+    max_size=9,
+).map(" ".join)
 
 
 def plain_containment(claim, document):
