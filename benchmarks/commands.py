@@ -1,7 +1,6 @@
 """Runs the `stancehouse` command as a user would, and measures it."""
 
 import os
-import re
 import subprocess
 import sys
 import time
@@ -17,11 +16,8 @@ from stancehouse.workspace import Workspace
 
 
 class Cost(NamedTuple):
-    """`stages` is the time that a check reports for its own work."""
-
     seconds: float
     gigabytes: float
-    stages: float
 
     def __str__(self) -> str:
         return f"{self.seconds:.1f} s, peak {self.gigabytes:.2f} GB"
@@ -47,11 +43,9 @@ def run(workspace: Path, *arguments: object) -> Cost:
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             time.sleep(0.1)
-    seconds, said = time.monotonic() - start, log.read_text()
     if process.returncode:
-        sys.exit(f"{arguments[0]} failed: {said}")
-    stages = re.findall(r"\d+\.\d", said.partition("Seconds: ")[2])
-    return Cost(seconds, peak / 1e9, sum(map(float, stages)))
+        sys.exit(f"{arguments[0]} failed: {log.read_text()}")
+    return Cost(time.monotonic() - start, peak / 1e9)
 
 
 def fresh_cache(folder: Path) -> None:

@@ -82,7 +82,6 @@ def fill(root: Path) -> None:
     warehouse = Warehouse(Workspace(root))
     for start in range(0, STORED_CLAIMS, 1_000):
         invented.add_history(warehouse, range(start, start + 1_000), PAIRS_EACH, DOCUMENTS_EACH)
-    run(root, "compact")
     # Earlier runs would have embedded these claims as they came. Any vectors cost the same to read.
     embedder = shared.embedder(warehouse.workspace.settings.encoders)
     with patch.object(embedder, "embed", lambda texts: np.zeros((len(texts), 384), np.float32)):
@@ -98,6 +97,7 @@ def history(folder: Path) -> None:
     costs: dict[Path, list[Cost]] = {empty: [], full: []}
     for root in costs:
         run(root, "archive", "add", write_archive(corpus, folder))
+        run(root, "compact")
     for start in (0, 10, 20):
         for root, spent in costs.items():
             fresh_cache(folder)

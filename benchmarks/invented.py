@@ -42,6 +42,7 @@ def document(number: int, stance: str, filler: int = 0) -> str:
 def add_history(warehouse: Warehouse, numbers: range, pairs_each: int, documents_each: int) -> None:
     """Commits what checking those claims would have, without running a model.
 
+    They go under the language and model of the claims to come, so that no filter passes them by.
     A claim brings `documents_each` new documents, and its other pairs are with earlier ones.
     """
     names = ("sightings", "documents", "pairs", "stances", "rationales", "verdicts", "checks")
@@ -49,7 +50,7 @@ def add_history(warehouse: Warehouse, numbers: range, pairs_each: int, documents
     tables: dict[str, list[dict]] = {name: [] for name in names}
     for number in numbers:
         text = claim(number)
-        own = {"claim_id": content_id(number), "language": "en", "model_version": version}
+        own = {"claim_id": content_id(number), "language": "ar", "model_version": version}
         seen = {"text": text, "original": text, "flags": [], "channel": "feed", "wanted": True}
         tables["sightings"].append(own | seen | {"sighting_id": own["claim_id"]})
         quote, evidence = {"start": 0, "end": len(text), "text": text}, []

@@ -1,5 +1,6 @@
 """Seconds from command to verdict for one new claim of Baly et al.'s, without and with `serve`."""
 
+import json
 import statistics
 import subprocess
 import tempfile
@@ -16,12 +17,16 @@ from stancehouse.workspace import Workspace
 CLAIMS = 5
 
 
+def until_verdict(workspace: Path, claim: str) -> float:
+    start, command = time.monotonic(), command_line(workspace, "check", claim, "--json")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        assert json.loads(process.stdout.readline())["status"] in ("checked", "needs_editor")
+        return round(time.monotonic() - start, 1)
+
+
 def measure(name: str, workspace: Path, claims: list[str]) -> None:
-    costs = [run(workspace, "check", claim, "--json") for claim in claims]
-    median = statistics.median(cost.seconds for cost in costs)
-    print(
-        f"{name}: median {median:.1f} s of", [round(cost.seconds, 1) for cost in costs], flush=True
-    )
+    seconds = [until_verdict(workspace, claim) for claim in claims]
+    print(f"{name}: median {statistics.median(seconds)} s of {seconds}", flush=True)
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import os
 import select
 import stat
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -142,7 +143,7 @@ def run_check(
     import polars as pl
 
     from stancehouse.cli.verdict_view import print_reports
-    from stancehouse.flows.one_off import run_flow
+    from stancehouse.flows.one_off import flow_runner
     from stancehouse.flows.resident import resident_check
     from stancehouse.warehouse.reports import claim_reports
     from stancehouse.warehouse.store import Warehouse
@@ -153,12 +154,18 @@ def run_check(
         note("No claim is waiting. Give one, or a file of them with --file.")
         return
     frames = _frames(intake) | (also or {}) | {"selection": pl.DataFrame({"claim_id": chosen})}
-    if (seconds := resident_check(warehouse, frames, parameters)) is None:
-        seconds = run_flow("checking:check", workspace, frames, **parameters)
-    if seconds:
-        note("Seconds: " + ", ".join(f"{stage} {spent:.1f}" for stage, spent in seconds.items()))
-    reports = claim_reports(warehouse, chosen)
-    (print_json if as_json else print_reports)(reports)
+    with ExitStack() as stack:
+        if (seconds := resident_check(warehouse, frames, parameters)) is None:
+            run = stack.enter_context(flow_runner(workspace))
+            seconds = run("checking:check", frames, **parameters)
+        if seconds:
+            note(
+                "Seconds: " + ", ".join(f"{stage} {spent:.1f}" for stage, spent in seconds.items())
+            )
+        # Printed before Prefect's server is wound up, since a person may be waiting.
+        reports = claim_reports(warehouse, chosen)
+        (print_json if as_json else print_reports)(reports)
+        sys.stdout.flush()
     if any(report["status"] == "failed" for report in reports):
         raise typer.Exit(1)
 

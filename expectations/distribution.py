@@ -54,11 +54,8 @@ def stance_window(
     warehouse: Warehouse, model_version: str, language: str, settings: DriftSettings
 ) -> tuple[list[str], Mapping[str, float]]:
     """The latest predictions, and their reference. The two share no row."""
-    stances = warehouse.query(
-        "SELECT stance FROM stances ORDER BY row_id",
-        model_version=[model_version],
-        language=[language],
-    )["stance"]
+    only = {"model_version": [model_version], "language": [language]}
+    stances = warehouse.ends("stances", "stance", max(REFERENCE_ROWS, settings.window), **only)
     if pinned := {str(name): own for name, own in settings.reference.items()}.get(language):
         return stances.tail(settings.window).to_list(), pinned.model_dump()
     return stances[REFERENCE_ROWS:].tail(settings.window).to_list(), Counter(

@@ -20,12 +20,15 @@ def _new_rows(warehouse: Warehouse, name: str, rows: pl.DataFrame) -> pl.DataFra
 
 
 def _quoted_documents(warehouse: Warehouse, batch: Batch) -> pl.DataFrame:
+    """Text is slow to look up, so what the batch brings is not read again."""
     if "rationales" not in batch or "document_id" not in batch["rationales"].columns:
         return pl.DataFrame()
-    quoted = batch["rationales"]["document_id"].unique()
-    stored = warehouse.query("SELECT document_id, text FROM documents", document_id=quoted)
-    fresh = [batch["documents"].select(stored.columns)] if "documents" in batch else []
-    return pl.concat([stored, *fresh])
+    at_hand = [batch["documents"].select("document_id", "text")] if "documents" in batch else []
+    wanted = set(batch["rationales"]["document_id"]).difference(
+        *(one["document_id"] for one in at_hand)
+    )
+    stored = warehouse.query("SELECT document_id, text FROM documents", document_id=wanted)
+    return pl.concat([stored, *at_hand])
 
 
 def commit_validated(
@@ -43,7 +46,7 @@ def commit_validated(
 def _commit(warehouse: Warehouse, batch: Batch, flow_run_id: str | None) -> dict[str, pl.DataFrame]:
     fresh = {name: _new_rows(warehouse, name, rows) for name, rows in batch.items()}
     fresh = {name: rows for name, rows in fresh.items() if not rows.is_empty()}
-    documents = _quoted_documents(warehouse, fresh)
+    documents = _quoted_documents(warehouse, batch)
     results: list[dict[str, Any]] = [
         validate_table(TABLES[name], rows, documents) for name, rows in fresh.items()
     ]

@@ -5,14 +5,16 @@ import socket
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pkgutil import resolve_name
 from typing import Any
 
 import polars as pl
 
 from stancehouse.errors import StancehouseError
+from stancehouse.expectations.runner import great_expectations
 from stancehouse.flows.handover import handed_over
-from stancehouse.flows.server import prefect_server
+from stancehouse.flows.server import prefect_server, serving_url
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.workspace import Workspace
 
@@ -57,6 +59,7 @@ def flow_runner(workspace: Workspace) -> Iterator[Callable[..., Any]]:
     # A mistake in the settings or the workspace is reported before a server is started.
     _, warehouse = workspace.settings, Warehouse(workspace)
     own_server = not os.environ.get("PREFECT_API_URL")
+    starting = own_server and not serving_url(workspace)
     with prefect_server(workspace) as wait_until_ready:
 
         def run(
@@ -65,6 +68,10 @@ def flow_runner(workspace: Workspace) -> Iterator[Callable[..., Any]]:
             flow = resolve_name(f"stancehouse.flows.{name}")
             from prefect import tags
 
+            if starting and name.startswith("checking:"):
+                # Seconds of imports that a check needs, done while the server starts.
+                great_expectations()
+                import_module("torch")
             wait_until_ready()
             require_server()
             # The tag lets `serve` tell a crashed run from a live one.

@@ -33,13 +33,15 @@ def copy_rows(table: str, files: Sequence[Path], target: Path, rewrite: Rewrite)
     listed = ", ".join(map(glob_literal, files))
     rows = f"read_parquet([{listed}], union_by_name = true, hive_partitioning = false)"
     order = ", ".join(f'"{name}"' for name in TABLES[table].key) if table in TABLES else "row_id"
+    # To find one document's text, its whole row group is read.
+    group = 2_048 if table == "documents" else 8_192
     with new_database() as connection:
         try:
             connection.execute(
                 f"SET memory_limit = '2GB'; SET temp_directory = {literal(f'{target}.spill')};"
                 f" COPY (SELECT DISTINCT ON (row_id) * FROM {rewrite(table, rows)}"
                 f" ORDER BY {order}) TO {literal(str(target))}"
-                " (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 8192)"
+                f" (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE {group})"
             )
         except duckdb.Error as error:
             raise_if_damaged(files[0].parent.parent, [table])

@@ -25,7 +25,7 @@ FORMAT = 1
 Batch = Mapping[str, pl.DataFrame]
 _CATALOG_WORDS = re.compile(r"\b(show|describe|pragma\w*|information_schema|duckdb_\w+)\b", re.I)
 _READ_ATTEMPTS = 8
-_SPELLED_OUT = 100
+_SPELLED_OUT = 500
 
 
 @cache
@@ -48,7 +48,9 @@ def _shared_database() -> duckdb.DuckDBPyConnection:
 
 def _narrowing(name: str, values: Collection[str]) -> str:
     """A short list is spelled out, which lets DuckDB skip row groups."""
-    if 0 < len(values) <= _SPELLED_OUT:
+    if len(values) == 0:
+        return "false"
+    if len(values) <= _SPELLED_OUT:
         return f"{name} IN ({', '.join(views.literal(str(value)) for value in values)})"
     return f"{name} IN (SELECT value FROM only_{name})"
 
@@ -156,6 +158,21 @@ class Warehouse:
                     raise
             time.sleep(0.02 * 2**attempt if attempt > 1 else 0)
         raise AssertionError
+
+    def ends(self, name: str, column: str, count: int, **only: Collection[str]) -> pl.Series:
+        """A column of at least a table's first `count` rows and its last, in their order.
+
+        Unlike its view, this sorts no more than those.
+        """
+        tests = " AND ".join(f"list_contains(?, {one})" for one in only)
+        rows = (
+            f"SELECT row_id, {column} FROM {views.files(self.commits, TABLES[name])} WHERE {tests}"
+        )
+        # During a compaction a row is in two files.
+        both = " UNION ".join(
+            f"({rows} ORDER BY 1 {way} LIMIT {2 * count})" for way in ("ASC", "DESC")
+        )
+        return self.query(f"{both} ORDER BY 1", [*map(list, only.values())] * 2)[column]
 
     def append(self, **tables: list[dict[str, Any]]) -> None:
         """Commits a few rows that a person entered, and that their form has checked."""

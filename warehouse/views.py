@@ -17,7 +17,7 @@ def glob_literal(path: Path) -> str:
     return literal(glob.escape(path.as_posix()))
 
 
-def _files(commits: Path, table: Table) -> str:
+def files(commits: Path, table: Table) -> str:
     pattern = f"{glob.escape(commits.as_posix())}/*/{table.name}.parquet"
     return f"read_parquet({literal(pattern)}, union_by_name = true, hive_partitioning = false)"
 
@@ -35,7 +35,7 @@ def definitions(commits: Path, only: dict[str, str] | None = None) -> dict[str, 
     """
     queries = {}
     for table in TABLES.values():
-        rows = _files(commits, table)
+        rows = files(commits, table)
         if conditions := [test for name, test in (only or {}).items() if name in table.schema]:
             rows = f"(FROM {rows} WHERE {' AND '.join(conditions)})"
         order = "row_id" if table.kind == "fact" else "row_id DESC"

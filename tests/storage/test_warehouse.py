@@ -165,3 +165,12 @@ def test_a_workspace_of_format_1_opens_whole(tmp_path):
     ]
     assert quotes
     assert all(quotes)
+
+
+def test_the_ends_of_a_table_hold_each_row_once_while_a_compaction_doubles_them(warehouse):
+    rows = [STANCE | {"pair_id": f"{number:03}"} for number in range(100)]
+    warehouse.append(stances=[*rows, STANCE | {"language": "ar"}])
+    commit = max(warehouse.commits.iterdir())
+    shutil.copytree(commit, f"{commit}0")
+    ends = warehouse.ends("stances", "pair_id", 2, language=["en"])
+    assert ends.to_list() == ["000", "001", "098", "099"]
