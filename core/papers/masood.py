@@ -27,6 +27,7 @@ _LATER = ("H-Len", "H-Q", "BoW", "Root-Dist", "Neg", "SVO", "Sentiments", "PPDB"
 _SECOND = (*_LATER, "W2Vec-Sim")
 _THIRD = (*_LATER, "Sentence-Len", "Punct")
 FEATURES = tuple(dict.fromkeys((*_FIRST, *_SECOND, *_THIRD)))
+_EFFECTIVE_ROWS = 1_000
 
 
 class _Step(NamedTuple):
@@ -58,8 +59,12 @@ def _classifier(step: _Step, answers: np.ndarray, seed: int) -> Any:
     if len(np.unique(answers)) == 1:
         return DummyClassifier()
     if step.forest:
-        return RandomForestClassifier(100, max_features="log2", random_state=seed, n_jobs=-1)
-    lasso = LogisticRegression(l1_ratio=1, solver="liblinear", tol=0.001, random_state=seed)
+        return RandomForestClassifier(100, random_state=seed, n_jobs=-1)
+    # Related pairs share few articles, which a weak penalty lets a later step learn by heart.
+    strength = 1 if "unrelated" in step.settles else min(1, _EFFECTIVE_ROWS / len(answers))
+    lasso = LogisticRegression(
+        C=strength, l1_ratio=1, solver="liblinear", tol=0.001, random_state=seed
+    )
     return make_pipeline(MaxAbsScaler(), OneVsRestClassifier(lasso))
 
 

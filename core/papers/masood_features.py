@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from stancehouse.papers.alignment import aligned, triple_entailments
 from stancehouse.papers.article import SLOTS, Article, ParsedSentence, parts
 from stancehouse.papers.parsing import Word
-from stancehouse.papers.tokens import REFUTING, content_words, grams
+from stancehouse.papers.tokens import REFUTING, content_words, grams, is_kept
 from stancehouse.papers.toolkit import Toolkit
 from stancehouse.text.distinct import numbered
 from stancehouse.text.normalise import words
@@ -155,7 +155,8 @@ def _grams_of_ends(document: str) -> list[str]:
     sentences = split_sentences(document)
     heading, _, tail = parts(len(sentences))
     found = [words(sentences[at].text) for at in {*heading, *tail}]
-    return [gram for sentence in found for length in (1, 2) for gram in grams(sentence, length)]
+    every = (gram for sentence in found for length in (1, 2) for gram in grams(sentence, length))
+    return [gram for gram in every if all(map(is_kept, gram.split()))]
 
 
 class MasoodFeatures:
