@@ -23,7 +23,7 @@ from stancehouse.warehouse.store import Warehouse
 from stancehouse.workspace import Workspace
 
 _BEARING = re.compile(
-    r"STANCEHOUSE_CACHE|HF_\w+|\w+_API_KEY|(?:https?|all)_proxy|\w+_CA_BUNDLE", re.I
+    r"STANCEHOUSE_CACHE|HF_(?:HOME|HUB_CACHE)|\w+_API_KEY|(?:https?|all)_proxy|\w+_CA_BUNDLE", re.I
 )
 
 

@@ -1,6 +1,7 @@
 """Chooses the sentences of each document that bear on its claim."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -139,15 +140,19 @@ def read(pairs: pl.DataFrame, embedder: Embedder | None) -> Reading:
     return replace(reading, sentences=_ranked(rows, "score").filter(pl.col("rank") < MAX_SENTENCES))
 
 
+def _chunks(pairs: pl.DataFrame) -> list[pl.DataFrame]:
+    """Frames of bounded size, where `at` is a pair's position in the whole."""
+    ordered = pairs.select("claim", "document").with_row_index("at").sort(pl.col("document").hash())
+    # The constant stands for what a pair costs however short it is.
+    cost = pl.col("document").str.len_chars().cast(pl.Int64) + 1_000
+    return ordered.with_columns(chunk=cost.cum_sum() // _CHUNK_CHARACTERS).partition_by("chunk")
+
+
 def readings(
     pairs: pl.DataFrame, embedder: Embedder | None
 ) -> Iterator[tuple[np.ndarray, Reading]]:
     """Readings of bounded size, each with the positions of its pairs in the frame."""
-    ordered = pairs.select("claim", "document").with_row_index("at").sort(pl.col("document").hash())
-    # The constant stands for what a pair costs however short it is.
-    cost = pl.col("document").str.len_chars().cast(pl.Int64) + 1_000
-    ordered = ordered.with_columns(chunk=cost.cum_sum() // _CHUNK_CHARACTERS)
-    for chunk in ordered.partition_by("chunk"):
+    for chunk in _chunks(pairs):
         yield chunk["at"].to_numpy(), read(chunk, embedder)
 
 
@@ -155,5 +160,14 @@ def in_chunks(
     pairs: pl.DataFrame, embedder: Embedder | None, work: Callable[[Reading], pl.DataFrame]
 ) -> pl.DataFrame:
     """Runs `work`, which gives a row per pair, on one or more pairs, and keeps their order."""
-    parts = [work(part).with_columns(at=pl.Series(at)) for at, part in readings(pairs, embedder)]
+
+    def done(chunk: pl.DataFrame) -> pl.DataFrame:
+        return work(read(chunk, embedder)).with_columns(chunk["at"])
+
+    if embedder:
+        parts = list(map(done, _chunks(pairs)))
+    else:
+        # With no encoder to fill the cores, one chunk's Python runs beside another's arithmetic.
+        with ThreadPoolExecutor(2) as pool:
+            parts = list(pool.map(done, _chunks(pairs)))
     return pl.concat(parts).sort("at").drop("at")

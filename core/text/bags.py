@@ -2,8 +2,10 @@
 
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain, count
 
 import numpy as np
 from scipy import sparse
@@ -29,7 +31,7 @@ def _buckets(word: str) -> tuple[list[int], list[int]]:
 
 
 def _incidence(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:
-    columns = np.fromiter((column for row in rows for column in row), dtype=np.int32)
+    columns = np.fromiter(chain.from_iterable(rows), dtype=np.int32)
     starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
     ones = np.ones(len(columns), dtype=np.float32)
     return sparse.csr_array((ones, columns, starts), shape=(len(rows), width))
@@ -45,11 +47,8 @@ def present(counts: sparse.csr_array) -> sparse.csr_array:
 
 def make_bags(normalised: Sequence[str]) -> Bags:
     """For each kind of term, a row per text with a one for each term that it has."""
-    vocabulary: dict[str, int] = {}
-    rows = [
-        [vocabulary.setdefault(word, len(vocabulary)) for word in _WORD.findall(text)]
-        for text in normalised
-    ]
+    vocabulary: dict[str, int] = defaultdict(count().__next__)
+    rows = [list(map(vocabulary.__getitem__, _WORD.findall(text))) for text in normalised]
     texts = _incidence(rows, len(vocabulary))
     terms = [_buckets(word) for word in vocabulary]
     return {
