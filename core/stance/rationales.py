@@ -38,6 +38,6 @@ def rationales(reading: Reading, probabilities: np.ndarray, scores: np.ndarray) 
 
 def quotes_by_row(count: int, found: pl.DataFrame) -> pl.Series:
     """A list for each of `count` pairs, from the rows of `pair` and `rationale` of some."""
-    pairs = pl.int_range(count, dtype=found["pair"].dtype, eager=True).to_frame("pair")
+    pairs = pl.DataFrame({"pair": np.arange(count)}, schema={"pair": found["pair"].dtype})
     joined = pairs.join(found, on="pair", how="left", maintain_order="left")
     return joined["rationale"].fill_null([])
