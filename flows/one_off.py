@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pkgutil import resolve_name
+from shutil import disk_usage
 from typing import Any
 
 import polars as pl
 
-from stancehouse.errors import StancehouseError
+from stancehouse.errors import InputError, StancehouseError, WarehouseError
 from stancehouse.expectations.runner import great_expectations
 from stancehouse.flows.handover import handed_over
 from stancehouse.flows.server import prefect_server, serving_url
@@ -20,6 +21,7 @@ from stancehouse.workspace import Workspace
 
 PROCESS_TAG = f"process:{socket.gethostname()}:"
 _RECORDING_SECONDS = 10
+_FULL_BYTES = 2**20
 
 
 def _wait_until_recorded() -> None:
@@ -85,6 +87,14 @@ def flow_runner(workspace: Workspace) -> Iterator[Callable[..., Any]]:
 
         try:
             yield run
+        except Exception as error:
+            # Prefect's server is often the first to meet a full disk, and can't say so.
+            if isinstance(error, InputError) or disk_usage(workspace.root).free > _FULL_BYTES:
+                raise
+            raise WarehouseError(
+                f"The disk of {workspace.root} is full. Nothing stored was harmed: free some"
+                " space, and run the command again."
+            ) from None
         finally:
             if own_server:
                 with suppress(Exception):

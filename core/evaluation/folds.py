@@ -84,7 +84,8 @@ def splits(labels: pl.DataFrame, protocol: str, seed: int) -> list[Split]:
     names = set(labels["split"])
     if len(names) < 2 or None in names:
         raise InputError(
-            "This corpus has no published folds or test split. Use --protocol grouped."
+            "This corpus has no published folds or test split. Give it a `split` column, or"
+            " evaluate with --protocol grouped."
         )
     split = labels["split"].to_numpy()
     if "train" not in names:

@@ -6,13 +6,15 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from pyarrow.parquet import read_metadata
 from stories import AGREES, ALSO_AGREES, CLAIM
 
 from stancehouse.encoders import shared
-from stancehouse.errors import WarehouseError
+from stancehouse.errors import StancehouseError, WarehouseError
+from stancehouse.flows import one_off
 from stancehouse.ids import ordered_id
 from stancehouse.settings import EncoderSettings
 from stancehouse.state import State
@@ -98,6 +100,16 @@ def test_every_store_says_that_the_disk_is_full_and_the_warehouse_reads_on(
     with full_disk:
         stored = Warehouse(warehouse.workspace).query("SELECT text FROM claims ORDER BY 1")
     assert (stored["text"].to_list(), list(warehouse.staging.iterdir())) == (["a", "b"], [])
+
+
+def test_a_failure_of_prefect_on_a_full_disk_is_put_down_to_the_disk(cli, monkeypatch):
+    def fail():
+        raise StancehouseError("Prefect's server did not start.")
+
+    monkeypatch.setattr(one_off, "require_server", fail)
+    assert "did not start" in cli("compact").err
+    monkeypatch.setattr(one_off, "disk_usage", lambda _: SimpleNamespace(free=0))
+    assert "is full" in cli("compact").err
 
 
 @pytest.mark.parametrize("seed", range(3))
