@@ -21,19 +21,12 @@ from stancehouse.state import State
 from stancehouse.tasks.reporting import warn
 from stancehouse.tasks.workers import Workers
 from stancehouse.verdict.reliability import Reliability
+from stancehouse.verdict.rule import WEIGHING_VERSION
 from stancehouse.warehouse.indexing import indexed_archive, indexed_claims
 from stancehouse.warehouse.registry import load_model
+from stancehouse.warehouse.source_records import read_reliability, source_ratings
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.web.fetcher import Fetcher
-
-# A source's record comes from what it said, not from verdicts, which its weight helped to make.
-_RECORD = """
-    SELECT d.source, claim_id, (coalesce(l.stance, s.stance) = 'agree') = t.truth AS correct
-    FROM stances s JOIN truths t USING (claim_id) JOIN documents d USING (document_id)
-    LEFT JOIN desk_labels l USING (pair_id)
-    WHERE s.model_version = ? AND coalesce(l.stance, s.stance) IN ('agree', 'disagree')
-    AND (l.stance IS NOT NULL OR greatest(s.p_agree, s.p_disagree) >= 0.6)
-"""
 
 
 class Run:
@@ -70,17 +63,9 @@ class Run:
         return self.warehouse.query("FROM truths ORDER BY claim_id")
 
     @cached_property
-    def _ratings(self) -> dict[str, float]:
-        return dict(self.warehouse.query("SELECT source, weight FROM source_ratings").rows())
-
-    @cached_property
     def reliability(self) -> Reliability:
         """Read once, so that a claim's verdict does not depend on its place in the run."""
-        confirmed = self._truths["claim_id"]
-        if confirmed.is_empty():
-            return Reliability(self._ratings)
-        record = self.warehouse.query(_RECORD, [self.model.version], claim_id=confirmed)
-        return Reliability(self._ratings, record.rows())
+        return read_reliability(self.warehouse, self.model.version)
 
     @cached_property
     def purged(self) -> set[str]:
@@ -102,7 +87,8 @@ class Run:
             self.settings.model_dump(include={"search", "filter", "verdict"}),
             [(engine.name, engine.base_url, now().date()) for engine in self.web],
             self.archive.sizes().get("added", 0) if self.archive in self.engines else 0,
-            self._ratings,
+            WEIGHING_VERSION,
+            source_ratings(self.warehouse).rows(),
             self._truths.rows(),
             self.fact_check_count,
         )

@@ -1,7 +1,7 @@
 """How much a source's word weighs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +10,15 @@ from stancehouse.files.rows import Columns, Row, all_or_nothing
 from stancehouse.files.tables import read_table
 from stancehouse.sources import host
 from stancehouse.text.normalise import normalise, words
+from stancehouse.verdict.rule import HIGH_RATING
 
+_SATIRE = "satire|satirical|parody|ساخر|ساخرة|سخرية"
 _RATINGS = {
-    1.25: "very high|high|reliable|trusted|عالية|عالي|مرتفعة|موثوق",
+    HIGH_RATING: "very high|high|reliable|trusted|عالية|عالي|مرتفعة|موثوق",
     1.0: "mostly factual|neutral|unknown|محايد",
     0.6: "mixed|medium|متوسطة|متوسط|مختلط",
     0.25: "low|unreliable|منخفضة|منخفض|غير موثوق",
-    0.0: "very low|fake|satire|ساخر",
+    0.0: f"very low|fake|{_SATIRE}",
 }
 _WEIGHTS = {tuple(words(n)): weight for weight, names in _RATINGS.items() for n in names.split("|")}
 _COLUMNS = Columns(
@@ -50,6 +52,11 @@ def _weight(rating: str) -> float:
     return weight
 
 
+def is_satire_rating(rating: str) -> bool:
+    """Whether a rating, as the user wrote it, calls its source satire."""
+    return any(words(rating) == words(name) for name in _SATIRE.split("|"))
+
+
 def _rating(row: Row) -> dict[str, Any]:
     source, rating = row.text("source").strip(), row.text("rating").strip()
     if not source:
@@ -70,19 +77,42 @@ class Reliability:
     """The user's rating times the source's record. An unknown source weighs 1."""
 
     def __init__(
-        self, ratings: Mapping[str, float], record: Iterable[tuple[str, str, bool]] = ()
+        self,
+        ratings: Mapping[str, float],
+        record: Iterable[tuple[str, str, bool]] = (),
+        satirical: Collection[str] = (),
     ) -> None:
-        """`record` has a source, a claim of confirmed truth, and whether the source was right."""
+        """`record` has a source, a claim of confirmed truth, and whether the source was right.
+
+        `satirical` names those of the rated sources whose rating is satire.
+        """
         self._ratings = ratings
+        self._satirical = satirical
         self._record: dict[str, set[tuple[str, bool]]] = defaultdict(set)
         for source, claim, right in record:
             self._record[source].add((claim, right))
 
-    def weight(self, source: str, url: str | None, claim: str) -> float:
-        """The claim being judged is left out of the record, or its truth would leak in."""
+    def _rated_name(self, source: str, url: str | None) -> str | None:
+        """The most specific name under which a page's source is rated."""
         labels = host(url or "").split(".")
         names = [*(".".join(labels[at:]) for at in range(len(labels))), source]
-        rated = next((self._ratings[name] for name in names if name in self._ratings), 1.0)
+        return next((name for name in names if name in self._ratings), None)
+
+    def _rating(self, source: str, url: str | None) -> float:
+        name = self._rated_name(source, url)
+        return 1.0 if name is None else self._ratings[name]
+
+    def is_rated_high(self, source: str, url: str | None) -> bool:
+        """Whether a person rated the source high. No record earns this."""
+        return self._rating(source, url) >= HIGH_RATING
+
+    def is_rated_satire(self, source: str, url: str | None) -> bool:
+        """Whether a person rated the source as satire."""
+        return self._rated_name(source, url) in self._satirical
+
+    def weight(self, source: str, url: str | None, claim: str) -> float:
+        """The source's weight on a claim, which is left out of the record lest its truth leak."""
+        rated = self._rating(source, url)
         others = [right for other, right in self._record.get(source, ()) if other != claim]
         record = (sum(others) + _PRIOR_CLAIMS) / (len(others) / 2 + _PRIOR_CLAIMS)
         return round(min(rated * record, max(rated, _MAX_WEIGHT)), 4)

@@ -4,7 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+# Raise this when the same evidence could get another verdict, so that claims are weighed again.
+WEIGHING_VERSION = 2
+
 CREDIBLE_STRENGTH = 0.45
+# A rating of this weight or more is high.
+HIGH_RATING = 1.25
+# The model's stance enters a source's record from this probability.
+RECORD_PROBABILITY = 0.9
 
 
 def side_features(strengths: Sequence[float]) -> tuple[float, float]:
