@@ -10,18 +10,22 @@ from prefect.cache_policies import NO_CACHE
 from stancehouse.claims.flags import facts
 from stancehouse.tasks.fetching import Gathered
 from stancehouse.tasks.run import Run
-from stancehouse.verdict.voices import Evidence
-from stancehouse.verdict.weighing import weigh
+from stancehouse.verdict.evidence import Claim, Evidence
+from stancehouse.verdict.reliability import Reliability
+from stancehouse.verdict.rule import FACT_PROBABILITY
+from stancehouse.verdict.weighing import Verdict, weigh
 from stancehouse.warehouse.tables.checking import CHECKS, VERDICT_TABLE
 
 Row = dict[str, Any]
 _PAGE_RETRIES = 3
+_LABELLED = "labelled by the desk"
 
 
 def _stances(claim: Row, judged: list[Row], gathered: Gathered) -> dict[str, Row]:
     """By document id, the related stances. A label that people gave replaces the model's."""
     stances = {
-        row["document_id"]: row | {"probability": row[f"p_{row['stance']}"]} for row in judged
+        row["document_id"]: row | {"probability": row[f"p_{row['stance']}"], "labelled": False}
+        for row in judged
     }
     for label in claim["labels"]:
         if (row := stances.get(label["document_id"])) is not None:
@@ -29,7 +33,7 @@ def _stances(claim: Row, judged: list[Row], gathered: Gathered) -> dict[str, Row
             spans = [
                 span | {"text": text[span["start"] : span["end"]]} for span in label["rationale"]
             ]
-            row |= {"stance": label["stance"], "probability": 1.0, "note": "labelled by the desk"}
+            row |= {"stance": label["stance"], "probability": 1.0, "labelled": True}
             row["rationale"] = spans or row["rationale"]
     return {key: row for key, row in stances.items() if row["stance"] != "unrelated"}
 
@@ -40,43 +44,66 @@ def _unbacked_fact(run: Run, claim: str, backers: list[str]) -> str | None:
         return None
     for part in parts:
         judged = run.judge(pl.DataFrame({"claim": part, "document": backers}))
-        if not (judged["p_agree"] >= 0.5).any():
+        if not (judged["p_agree"] >= FACT_PROBABILITY).any():
             return part
     return None
 
 
-def _verdict(run: Run, claim: Row, judged: list[Row], gathered: Gathered) -> Row:
-    stances, evidence = _stances(claim, judged, gathered), []
-    for document_id, row in stances.items():
-        document = gathered.documents[document_id]
-        quote = row["rationale"][0]["text"] if row["rationale"] else ""
-        weight = run.reliability.weight(document["source"], document["url"], claim["claim_id"])
-        about = (document_id, document["source"], row["stance"], row["probability"])
-        evidence.append(Evidence(*about, document["text"], quote, document["published"], weight))
-    stale = timedelta(days=run.settings.verdict.stale_days)
+def _claim(claim: Row, stale_days: int) -> Claim:
     made_on = min(claim["made_on"], claim["as_of"] or claim["made_on"])
+    oldest = made_on - timedelta(days=stale_days) if "recent" in claim["flags"] else None
+    return Claim(claim["text"], claim["flags"], made_on, oldest)
+
+
+def _evidence(claim_id: str, stance: Row, document: Row, reliability: Reliability) -> Evidence:
+    source, url = document["source"], document["url"]
+    return Evidence(
+        document_id=document["document_id"],
+        source=source,
+        stance=stance["stance"],
+        probability=stance["probability"],
+        text=document["text"],
+        quotes=[span["text"] for span in stance["rationale"]],
+        title=document["title"],
+        url=url,
+        published=document["published"],
+        weight=reliability.weight(source, url, claim_id),
+        labelled=stance["labelled"],
+        rated_high=reliability.is_rated_high(source, url),
+        rated_satire=reliability.is_rated_satire(source, url),
+    )
+
+
+def _evidence_item(page: Evidence, rationale: list[Row], verdict: Verdict) -> Row:
+    return {
+        "document_id": page.document_id,
+        "url": page.url,
+        "source": page.source,
+        "published": page.published,
+        "stance": page.stance,
+        "probability": page.probability,
+        "weight": page.weight,
+        "share": round(verdict.shares.get(page.document_id, 0.0), 4),
+        "counted_with": verdict.counted_with.get(page.document_id),
+        "note": verdict.notes.get(page.document_id, _LABELLED if page.labelled else None),
+        "rationale": rationale,
+    }
+
+
+def _verdict(run: Run, claim: Row, judged: list[Row], gathered: Gathered) -> Row:
+    stances = _stances(claim, judged, gathered)
+    evidence = [
+        _evidence(claim["claim_id"], stance, gathered.documents[document_id], run.reliability)
+        for document_id, stance in stances.items()
+    ]
     verdict = weigh(
+        _claim(claim, run.settings.verdict.stale_days),
         evidence,
         run.model.verdict_rule,
-        claim["flags"],
-        made_on - stale if "recent" in claim["flags"] else None,
         lambda backers: _unbacked_fact(run, claim["text"], backers),
     )
     items = [
-        {
-            "document_id": item.document_id,
-            "url": gathered.documents[item.document_id]["url"],
-            "source": item.source,
-            "published": item.published,
-            "stance": item.stance,
-            "probability": item.probability,
-            "weight": item.weight,
-            "share": round(verdict.shares.get(item.document_id, 0.0), 4),
-            "counted_with": verdict.counted_with.get(item.document_id),
-            "note": verdict.notes.get(item.document_id) or stances[item.document_id].get("note"),
-            "rationale": stances[item.document_id]["rationale"],
-        }
-        for item in evidence
+        _evidence_item(page, stances[page.document_id]["rationale"], verdict) for page in evidence
     ]
     items.sort(
         key=lambda i: (-i["share"], i["stance"] == "discuss", -i["probability"], i["document_id"])
@@ -90,6 +117,17 @@ def _verdict(run: Run, claim: Row, judged: list[Row], gathered: Gathered) -> Row
         "model_version": run.model.version,
         "evidence": items,
     }
+
+
+def _is_news(verdict: Row, standing: Row | None) -> bool:
+    """Whether a verdict from an incomplete search may replace the one that stands.
+
+    Such a search can bring news, but can't show that there is no evidence.
+    """
+    earlier = standing["verdict"] if standing else None
+    if verdict["verdict"] is None:
+        return earlier == "supported"
+    return verdict["verdict"] not in ("unverified", earlier)
 
 
 def check_row(claim: Row, verdict: Row | None, problem: str | None, retry: bool) -> Row:
@@ -127,10 +165,10 @@ def decide(
         if claim_id in judged_of or not failure:
             verdict = _verdict(run, claim, judged_of.get(claim_id, []), gathered)
             verdict["partial"] = bool(failure or gaps)
-            # An incomplete search can bring news, but can't show that there is no evidence.
-            news = verdict["verdict"] not in (None, "unverified", standing and standing["verdict"])
-            if verdict != standing and (news or not failure):
-                verdicts.append(standing := verdict)
+            trusted = not failure or _is_news(verdict, standing)
+            if trusted and verdict != standing:
+                standing = verdict
+                verdicts.append(verdict)
         problem = failure or (f"{gaps} of its pages did not load" if gaps else None)
         retry = bool(failure or (gaps and claim["attempts"] < _PAGE_RETRIES))
         checks.append(check_row(claim, standing, problem, retry))

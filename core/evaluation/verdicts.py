@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from stancehouse.verdict.decision import forces
 from stancehouse.verdict.learning import cases, source_record
 from stancehouse.verdict.rule import VerdictRule
 
@@ -44,8 +45,8 @@ def fold_verdicts(
         {
             "claim_key": case.claim_key,
             "truth": case.truth,
-            "verdict": rule.decide(case.agree, case.disagree)[0],
-            "leaning": rule.truth(case.agree, case.disagree) - 0.5,
+            "verdict": case.outcome(rule),
+            "leaning": rule.truth(forces(case.agree), forces(case.disagree)) - 0.5,
         }
         for case in cases(test, judged, source_record(train))
     ]

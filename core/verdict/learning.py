@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,25 +11,39 @@ from scipy.optimize import minimize
 from stancehouse.ids import content_id
 from stancehouse.names import SIDES
 from stancehouse.sources import publisher
+from stancehouse.verdict.decision import credible, decide, forces, refutation, support
+from stancehouse.verdict.evidence import Claim, Evidence
+from stancehouse.verdict.hearing import hear
+from stancehouse.verdict.pictures import is_about_a_picture
+from stancehouse.verdict.record import settle_record
 from stancehouse.verdict.reliability import Reliability
-from stancehouse.verdict.rule import VerdictRule, side_features
-from stancehouse.verdict.voices import Evidence
-from stancehouse.verdict.weighing import sides, strengths
-
-# Of false claims, the share that may be called supported, and of true ones, refuted.
-_WRONGLY_SUPPORTED = 0.03
-_WRONGLY_REFUTED = 0.02
-_LEAST_CONFIDENCE = 0.75
-_FEWEST_OF_EACH_TRUTH = 50
+from stancehouse.verdict.rule import (
+    FEWEST_OF_EACH_TRUTH,
+    LEAST_LEARNED_COEFFICIENT,
+    LEAST_LEARNED_THRESHOLD,
+    WRONGLY_REFUTED,
+    WRONGLY_SUPPORTED,
+    VerdictRule,
+    side_features,
+)
+from stancehouse.verdict.voices import Voice
 
 
 class Case(NamedTuple):
-    """A claim's truth, and the strengths of the voices for and against it."""
+    """A claim's truth, and the voices for and against it."""
 
     claim_key: str
     truth: bool
-    agree: list[float]
-    disagree: list[float]
+    agree: list[Voice]
+    disagree: list[Voice]
+    about_a_picture: bool
+
+    def outcome(self, rule: VerdictRule) -> str:
+        """The verdict that the evidence gets under a rule, or `needs_editor`."""
+        verdict = decide(rule, self.agree, self.disagree).verdict
+        if self.about_a_picture and verdict != "refuted":
+            return "needs_editor"
+        return verdict
 
 
 def _source(url: str | None, document: str) -> str:
@@ -37,74 +51,97 @@ def _source(url: str | None, document: str) -> str:
 
 
 def source_record(labels: pl.DataFrame) -> Reliability:
-    """How often each source's labelled stances matched the truth."""
+    """Weighs each source by how often its labelled stances matched the truth."""
     rows = labels.filter(pl.col("stance").is_in(SIDES), pl.col("truth").is_not_null())
-    columns = rows.select(
-        "url", "document", "claim_key", (pl.col("stance") == "agree") == pl.col("truth")
+    sources = [_source(url, text) for url, text in rows.select("url", "document").rows()]
+    statements = rows.select("truth", "stance", claim="claim_key").with_columns(
+        source=pl.Series(sources, dtype=pl.String), probability=1.0, labelled=True, text=pl.lit("")
     )
-    return Reliability(
-        {}, [(_source(url, text), key, right) for url, text, key, right in columns.rows()]
+    return Reliability({}, settle_record(statements))
+
+
+def _evidence(at: int, row: dict[str, Any], reliability: Reliability) -> Evidence:
+    source = _source(row["url"], row["document"])
+    return Evidence(
+        document_id=str(at),
+        source=source,
+        stance=row["stance"],
+        probability=row[f"p_{row['stance']}"],
+        text=row["document"],
+        quotes=[span["text"] for span in row["rationale"]],
+        url=row["url"],
+        weight=reliability.weight(source, row["url"], row["claim_key"]),
+        rated_high=reliability.is_rated_high(source, row["url"]),
+        rated_satire=reliability.is_rated_satire(source, row["url"]),
     )
 
 
 def cases(labels: pl.DataFrame, judged: pl.DataFrame, reliability: Reliability) -> list[Case]:
     """A case for each claim of known truth, from the predicted stances of its documents."""
-    rows = labels.select("claim_key", "truth", "url", "document").with_columns(judged)
+    rows = labels.select("claim_key", "claim", "truth", "url", "document").with_columns(judged)
     found = []
     for (key, truth), pairs in rows.drop_nulls("truth").group_by(
         "claim_key", "truth", maintain_order=True
     ):
-        evidence = []
-        for at, row in enumerate(pairs.filter(pl.col("stance").is_in(SIDES)).to_dicts()):
-            source = _source(row["url"], row["document"])
-            quote = row["rationale"][0]["text"] if row["rationale"] else ""
-            about = (
-                str(at),
-                source,
-                row["stance"],
-                row[f"p_{row['stance']}"],
-                row["document"],
-                quote,
-            )
-            evidence.append(Evidence(*about, weight=reliability.weight(source, row["url"], key)))
-        agree, disagree, _ = sides(evidence)
-        found.append(Case(key, truth, strengths(agree), strengths(disagree)))
+        related = pairs.filter(pl.col("stance") != "unrelated").to_dicts()
+        evidence = [_evidence(at, row, reliability) for at, row in enumerate(related)]
+        agree, disagree, _ = hear(Claim(pairs["claim"][0]), evidence)
+        pictured = is_about_a_picture(evidence, agree + disagree)
+        found.append(Case(key, truth, agree, disagree, pictured))
     return found
 
 
 def _threshold(wrong: list[float], total: int, allowed: float) -> float:
-    """The least confidence that lets through no more than the allowed share of wrong verdicts."""
-    ranked = sorted(wrong, reverse=True)[int(allowed * total) :]
-    return max(_LEAST_CONFIDENCE, ranked[0] + 1e-6 if ranked else 0)
+    """The least probability that lets through no more than the allowed share of wrong verdicts."""
+    too_many = sorted(wrong, reverse=True)[int(allowed * total) :]
+    if not too_many:
+        return LEAST_LEARNED_THRESHOLD
+    return max(LEAST_LEARNED_THRESHOLD, too_many[0] + 1e-6)
+
+
+def _features(case: Case) -> tuple[float, ...]:
+    agree, disagree = forces(credible(case.agree)), forces(credible(case.disagree))
+    return (*side_features(agree), *side_features(disagree))
+
+
+def _fit_coefficients(heard: list[Case]) -> VerdictRule:
+    """A rule with fitted coefficients, and thresholds that withhold nothing."""
+    features = np.array([_features(case) for case in heard])
+    truths = np.array([1 if case.truth else -1 for case in heard])
+    signed = features * [1, 1, -1, -1] * truths[:, None]
+    # No bias, so no evidence means even odds; no negative weight, so agreement never hurts.
+    fitted = minimize(
+        lambda w: np.logaddexp(0, -signed @ w).sum() + 0.5 * ((w - 1) ** 2).sum(),
+        np.ones(4),
+        bounds=[(LEAST_LEARNED_COEFFICIENT, None)] * 4,
+    )
+    weights = tuple(round(float(weight), 4) for weight in fitted.x)
+    return VerdictRule(weights[:2], weights[2:], supported_from=0.0, refuted_from=0.0)
 
 
 def fit_rule(
     labels: pl.DataFrame, reliability: Reliability, out_of_fold: Callable[[], pl.DataFrame]
 ) -> VerdictRule:
-    """The default rule, unless enough claims of each truth are labelled."""
+    """Learns a rule, or gives the default one if too few claims of either truth are labelled."""
     truths = labels.drop_nulls("truth").unique("claim_key")["truth"]
     true, false = int(truths.sum()), int((~truths).sum())
-    if min(true, false) < _FEWEST_OF_EACH_TRUTH:
+    if min(true, false) < FEWEST_OF_EACH_TRUTH:
         return VerdictRule()
     # Claims with no voice are left out: the rule must not learn what silence means in one corpus.
-    heard = [c for c in cases(labels, out_of_fold(), reliability) if c.agree or c.disagree]
+    known = cases(labels, out_of_fold(), reliability)
+    heard = [case for case in known if credible(case.agree + case.disagree)]
     if not heard:
         return VerdictRule()
-    features = np.array([(*side_features(c.agree), *side_features(c.disagree)) for c in heard])
-    signed = features * [1, 1, -1, -1] * np.array([1 if c.truth else -1 for c in heard])[:, None]
-    # No bias, so no evidence means even odds; no negative weight, so agreement never hurts.
-    fitted = minimize(
-        lambda w: np.logaddexp(0, -signed @ w).sum() + 0.5 * ((w - 1) ** 2).sum(),
-        np.ones(4),
-        bounds=[(0.25, None)] * 4,
-    )
-    a, b, c, d = (round(float(weight), 4) for weight in fitted.x)
-    rule = VerdictRule((a, b), (c, d), 0.0, 0.0)
-    decided = [(case.truth, *rule.decide(case.agree, case.disagree)) for case in heard]
-    supported = [sure for truth, verdict, sure in decided if verdict == "supported" and not truth]
-    refuted = [sure for truth, verdict, sure in decided if verdict == "refuted" and truth]
+    rule = _fit_coefficients(heard)
+    wrongly_supported, wrongly_refuted = [], []
+    for case in heard:
+        outcome = case.outcome(rule)
+        if outcome == "supported" and not case.truth:
+            wrongly_supported.append(support(rule, case.agree, case.disagree))
+        if outcome == "refuted" and case.truth:
+            wrongly_refuted.append(refutation(rule, case.disagree))
     return replace(
         rule,
-        supported_from=_threshold(supported, false, _WRONGLY_SUPPORTED),
-        refuted_from=_threshold(refuted, true, _WRONGLY_REFUTED),
+        supported_from=_threshold(wrongly_supported, false, WRONGLY_SUPPORTED),
+        refuted_from=_threshold(wrongly_refuted, true, WRONGLY_REFUTED),
     )

@@ -10,7 +10,7 @@ from stancehouse.files.rows import Columns, Row, all_or_nothing
 from stancehouse.files.tables import read_table
 from stancehouse.sources import host
 from stancehouse.text.normalise import normalise, words
-from stancehouse.verdict.rule import HIGH_RATING
+from stancehouse.verdict.rule import HIGH_RATING, RECORD_MAX_WEIGHT, RECORD_PRIOR_CLAIMS
 
 _SATIRE = "satire|satirical|parody|ساخر|ساخرة|سخرية"
 _RATINGS = {
@@ -37,9 +37,6 @@ _COLUMNS = Columns(
     },
     required=("source", "rating"),
 )
-# A record moves a weight slowly: as if every source began with this many claims right and wrong.
-_PRIOR_CLAIMS = 3
-_MAX_WEIGHT = 1.5
 
 
 def _weight(rating: str) -> float:
@@ -114,5 +111,5 @@ class Reliability:
         """The source's weight on a claim, which is left out of the record lest its truth leak."""
         rated = self._rating(source, url)
         others = [right for other, right in self._record.get(source, ()) if other != claim]
-        record = (sum(others) + _PRIOR_CLAIMS) / (len(others) / 2 + _PRIOR_CLAIMS)
-        return round(min(rated * record, max(rated, _MAX_WEIGHT)), 4)
+        record = (sum(others) + RECORD_PRIOR_CLAIMS) / (len(others) / 2 + RECORD_PRIOR_CLAIMS)
+        return round(min(rated * record, max(rated, RECORD_MAX_WEIGHT)), 4)

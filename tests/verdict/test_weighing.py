@@ -1,114 +1,116 @@
+"""Verdicts under the default rule."""
+
 from dataclasses import replace
 from datetime import date
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from verdict.pages import CLAIM, HIGH, agreeing, conflicting, debunking, page, weighed
 
-from stancehouse.errors import InputError
-from stancehouse.sources import SOCIAL_MEDIA, is_on, publisher
-from stancehouse.verdict.reliability import Reliability, read_source_ratings
+from stancehouse.dashboards.rendering import ARABIC
+from stancehouse.verdict.decision import REMARKS
+from stancehouse.verdict.evidence import Claim
+from stancehouse.verdict.hearing import NOTES
 from stancehouse.verdict.rule import VerdictRule
-from stancehouse.verdict.voices import Evidence
-from stancehouse.verdict.weighing import weigh
+from stancehouse.verdict.weighing import ABOUT_A_PICTURE, weigh
 
-# One sure voice is enough under this rule, which keeps the cases short.
-RULE = VerdictRule((2.0, 1.5), (2.0, 1.5), 0.83, 0.83)
-
-
-def said(number, stance, probability=0.9, **changes):
-    text = " ".join(f"w{number}x{at}" for at in range(12))
-    return replace(
-        Evidence(f"d{number}", f"s{number}", stance, probability, text, "quote"), **changes
-    )
+EARLIER = {"source": "one.example", "published": date(2024, 1, 1)}
+LATER = {"source": "one.example", "published": date(2024, 1, 2)}
+CASES = {
+    "supported": {
+        "two credible voices": agreeing(2, 0.7),
+        "one source rated high": agreeing(1, 0.8, **HIGH),
+        "twelve against a weak dissent": agreeing(12) + conflicting(1, 0.46),
+        "twelve against a conflicting report": agreeing(12) + conflicting(1),
+        "twelve against a debunk rated low": agreeing(12) + debunking(1, weight=0.25),
+    },
+    "refuted": {
+        "one sure debunk": debunking(1, 0.85),
+        "one Arabic debunk": debunking(1, 0.85, says="ونفت الوزارة الخبر."),
+        "a debunk and an unsure rumour": debunking(1, 0.85) + agreeing(1, 0.45),
+        "a labelled disagreement": conflicting(1, 1.0, labelled=True),
+        "two conflicting reports": conflicting(2, 0.7),
+        "a conflicting report rated high": conflicting(1, 0.8, **HIGH),
+        "two debunks against the rumour": debunking(2, 0.7) + agreeing(1, 0.98),
+        "a publisher's correction": agreeing(1, **EARLIER) + debunking(1, **LATER),
+    },
+    "disputed": {
+        "twelve against a debunk": agreeing(12) + debunking(1, 0.6),
+        "twelve against a report rated high": agreeing(12) + conflicting(1, **HIGH),
+        "two against a conflicting report": agreeing(2) + conflicting(1),
+        "one against one": agreeing(1) + debunking(1),
+        "debunks against a source rated high": debunking(3) + agreeing(1, **HIGH),
+        "a debunk behind its publisher's report": agreeing(12)
+        + conflicting(1, 0.95, source="one.example")
+        + debunking(1, 0.7, source="one.example"),
+        "a debunk and a follow-up read as agreeing": agreeing(3)
+        + debunking(1, **EARLIER)
+        + [page(50, "agree", **LATER)],
+    },
+    "unverified": {
+        "nothing": [],
+        "discussion": [page(at, "discuss") for at in range(9)],
+        "one source": agreeing(1, 1.0),
+        "one labelled source": agreeing(1, 1.0, labelled=True),
+        "one source with a good record": agreeing(1, 0.95, weight=1.5),
+        "one source and a weak voice": [page(1, "agree", 0.95), page(2, "agree", 0.3)],
+        "one publisher twice": agreeing(2, source="one.example"),
+        "two unsure voices": agreeing(2, 0.55),
+        "many weak voices": agreeing(20, 0.4, weight=1.5),
+        "an unsure source rated high": agreeing(1, 0.7, **HIGH),
+        "no quotes": agreeing(3, quotes=[]),
+        "one conflicting report": conflicting(1, 0.99, weight=1.5),
+        "an unsure debunk": debunking(1, 0.7, weight=1.5),
+        "a debunk rated mixed": debunking(1, 0.99, weight=0.6),
+        "one publisher on both sides": agreeing(1, **LATER) + debunking(1, **LATER),
+    },
+}
 
 
 @pytest.mark.parametrize(
     ("evidence", "verdict"),
     [
-        ([], "unverified"),
-        ([said(n, "discuss") for n in range(9)], "unverified"),
-        ([said(1, "agree")], "supported"),
-        ([said(1, "disagree")], "refuted"),
-        ([said(1, "agree", 0.6)], "unverified"),
-        ([said(1, "agree", 0.6), said(2, "agree", 0.6)], "supported"),
-        ([said(1, "agree", 0.6), said(2, "agree", 0.6, source="s1")], "unverified"),
-        ([said(n, "agree", 0.3) for n in range(20)], "unverified"),
-        ([*(said(n, "agree") for n in range(5)), said(9, "disagree")], "disputed"),
-        ([said(1, "agree", weight=0.25)], "unverified"),
-        ([said(1, "agree", quote="")], "unverified"),
-        ([said(1, "agree"), said(2, "disagree", source="s1")], "unverified"),
-        (
-            [
-                said(1, "agree", published=date(2024, 1, 1)),
-                said(2, "disagree", source="s1", published=date(2024, 1, 2)),
-            ],
-            "refuted",
-        ),
+        pytest.param(evidence, verdict, id=name)
+        for verdict, cases in CASES.items()
+        for name, evidence in cases.items()
     ],
 )
 def test_verdicts(evidence, verdict):
-    assert weigh(evidence, RULE).verdict == verdict
+    assert weighed(evidence).verdict == verdict
 
 
-def test_an_untrained_rule_wants_a_second_source():
-    evidence = [said(1, "agree", 1.0), said(2, "agree")]
-    assert [weigh(evidence[:n], VerdictRule()).verdict for n in (1, 2)] == [
-        "unverified",
-        "supported",
-    ]
+def test_thin_evidence_gives_modest_confidence():
+    one, two, many = (weighed(debunking(count, 0.98)).confidence for count in (1, 2, 12))
+    assert one <= 0.75
+    assert one < two < many <= 0.95
 
 
-STANCES = st.tuples(st.sampled_from(["agree", "disagree", "discuss"]), st.floats(0.3, 1))
+def test_a_word_of_the_claim_itself_is_no_denial():
+    claim = Claim("Police seized 40 tonnes of fake medicine")
+    report = conflicting(1, says="Police seized 4 tonnes of fake medicine.")
+    assert weighed(report, claim).verdict == "unverified"
+    assert weighed(debunking(1), claim).verdict == "refuted"
 
 
-@given(st.lists(STANCES, min_size=1, max_size=6), st.randoms())
-def test_neither_order_nor_copies_change_a_verdict(stances, random):
-    evidence = [said(at, *stance) for at, stance in enumerate(stances)]
-    copies = [
-        replace(
-            item, document_id=f"copy{n}", source=f"mirror{n}", text=f"From the wire: {item.text}"
-        )
-        for n, item in enumerate(random.choices(evidence, k=4))
-    ]
-    random.shuffle(shuffled := evidence + copies)
-    before, after = weigh(evidence, RULE), weigh(shuffled, RULE)
-    assert (before.verdict, before.confidence) == (after.verdict, after.confidence)
+@pytest.mark.parametrize(
+    ("evidence", "verdict"),
+    [
+        (agreeing(2, published=date(2024, 1, 5)), "supported"),
+        (agreeing(2, published=date(2020, 1, 5)), "unverified"),
+        (agreeing(5), "unverified"),
+        (agreeing(2, 1.0, labelled=True, **HIGH), "unverified"),
+        (debunking(1), "refuted"),
+        (agreeing(2, published=date(2024, 1, 5)) + debunking(1), "disputed"),
+    ],
+)
+def test_a_claim_about_today_is_supported_only_by_recent_dated_pages(evidence, verdict):
+    assert weighed(evidence, replace(CLAIM, oldest=date(2024, 1, 1))).verdict == verdict
 
 
-def test_old_evidence_pictures_and_unbacked_facts_are_never_supported():
-    evidence = [said(1, "agree", published=date(2020, 1, 1))]
-    assert weigh(evidence, RULE).verdict == "supported"
-    assert weigh(evidence, RULE, oldest=date(2024, 1, 1)).verdict == "unverified"
-    assert weigh(evidence, RULE, ["media"]).verdict is None
-    assert weigh(evidence, RULE, unbacked_fact=lambda _: "taxes rose").verdict == "unverified"
+def test_a_claim_with_an_unbacked_fact_is_unverified():
+    verdict = weigh(CLAIM, agreeing(3), VerdictRule(), lambda _: "taxes rose")
+    assert verdict.verdict == "unverified"
+    assert verdict.confidence is None
 
 
-def test_a_record_counts_other_claims_only():
-    reliability = Reliability(
-        {"rated.example": 0.6}, [("a.example", f"c{n}", False) for n in range(6)]
-    )
-    assert reliability.weight("new.example", None, "c0") == 1
-    assert reliability.weight("rated.example", "https://en.rated.example/x", "c0") == 0.6
-    assert reliability.weight("a.example", None, "other") == 0.5
-    assert Reliability({}, [("a.example", "c0", False)]).weight("a.example", None, "c0") == 1
-
-
-def test_ratings_are_read_as_words_or_weights(tmp_path):
-    (path := tmp_path / "r.csv").write_text(
-        "Site;Rating\nhttps://www.A.example/;HIGH\nb.example;0,5\n"
-    )
-    assert {r["source"]: r["weight"] for r in read_source_ratings(path)} == {
-        "a.example": 1.25,
-        "b.example": 0.5,
-    }
-    path.write_text("source,rating\na.example,7\n")
-    with pytest.raises(InputError, match="line 2"):
-        read_source_ratings(path)
-
-
-def test_publishers_are_registered_domains():
-    urls = ["https://arabic.news.co.uk/a", "http://one.blogspot.com", "https://a.b.example/"]
-    assert list(map(publisher, urls)) == ["news.co.uk", "one.blogspot.com", "b.example"]
-    assert is_on("https://m.facebook.com/x", SOCIAL_MEDIA)
-    assert not is_on("https://vox.com/x.com", SOCIAL_MEDIA)
+def test_every_note_and_remark_has_its_arabic():
+    assert {*NOTES, *REMARKS, ABOUT_A_PICTURE} - ARABIC.keys() == set()
