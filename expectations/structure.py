@@ -47,6 +47,8 @@ def _invariants(table: Table) -> dict[str, pl.Expr]:
         quoted = (item.field("share") > 0) & (item.field("rationale").list.len() > 0)
         decided = pl.col("verdict").is_in(["supported", "refuted"]).fill_null(False)
         found["decided_with_a_quote"] = ~decided | pl.col("evidence").list.eval(quoted).list.any()
+        unverified = pl.col("verdict").eq_missing("unverified")
+        found["unverified_has_no_confidence"] = ~unverified | pl.col("confidence").is_null()
     return found
 
 

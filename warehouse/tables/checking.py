@@ -127,7 +127,11 @@ VERDICT_TABLE = Table(
             optional=True,
             allowed=VERDICTS,
         ),
-        share("confidence", "How firmly the evidence gives this verdict.", optional=True),
+        share(
+            "confidence",
+            "How firmly the evidence gives this verdict. Null for `unverified`.",
+            optional=True,
+        ),
         Column("partial", "Whether an engine or page failed to answer.", pl.Boolean),
         Column("reason", "The verdict in a sentence."),
         MODEL_VERSION,
@@ -212,7 +216,8 @@ CLAIM_STATUSES = View(
     SELECT claim_id, c.text, c.language, c.flags, coalesce(k.status, 'pending') AS status,
            k.problem, coalesce(k.retry, true) AS retry,
            CASE k.status WHEN 'checked' THEN v.verdict END AS verdict,
-           CASE k.status WHEN 'checked' THEN v.confidence END AS confidence,
+           CASE WHEN k.status = 'checked' AND v.verdict != 'unverified'
+                THEN v.confidence END AS confidence,
            v.partial, v.reason, c.first_seen_at, k.recorded_at AS checked_at
     FROM claims c LEFT JOIN checks k USING (claim_id) LEFT JOIN verdicts v USING (claim_id)
     WHERE c.wanted
