@@ -16,6 +16,7 @@ from stancehouse.expectations.distribution import stance_window
 from stancehouse.names import PROBABILITIES, STANCES, STATUSES, VERDICTS
 from stancehouse.search.services import web_engines
 from stancehouse.warehouse.registry import model_rows
+from stancehouse.warehouse.source_records import source_records
 from stancehouse.warehouse.store import Warehouse
 
 router = APIRouter(dependencies=EDITORS_ONLY)
@@ -28,14 +29,12 @@ _VALIDATIONS = """
     FROM validations GROUP BY 1, 2 ORDER BY problems DESC, suite, subject LIMIT 30
 """
 _SOURCES = """
-    SELECT source, count(DISTINCT claim_id) AS claims,
-           count(DISTINCT claim_id) FILTER ((stance = 'agree') = truth) AS correct,
-           count(DISTINCT claim_id) FILTER ((stance = 'agree') != truth) AS wrong,
-           any_value(rating) AS rating
-    FROM (SELECT claim_id, source, stance FROM evidence WHERE stance IN ('agree', 'disagree'))
-    LEFT JOIN truths USING (claim_id) LEFT JOIN source_ratings USING (source)
-    GROUP BY 1 ORDER BY correct + wrong DESC, claims DESC, source LIMIT 15
+    SELECT source, count(DISTINCT claim_id) AS claims, any_value(rating) AS rating
+    FROM (SELECT claim_id, source FROM evidence WHERE stance IN ('agree', 'disagree'))
+    LEFT JOIN source_ratings USING (source) GROUP BY 1
 """
+_LATEST_MODEL = "SELECT arg_max(model_version, row_id) FROM verdicts WHERE len(evidence) > 0"
+_SHOWN_SOURCES = 15
 _SURE = f"greatest({', '.join(f'p.{name}' for name in PROBABILITIES)})"
 _CALIBRATION = f"""
     SELECT avg({_SURE}) AS sure, avg((stance = label)::INT) AS correct, count(*) AS pairs
@@ -77,6 +76,29 @@ def _distributions(warehouse: Warehouse) -> list[dict[str, Any]]:
     return found
 
 
+def _sources(warehouse: Warehouse) -> list[dict[str, Any]]:
+    """The sources with the longest records, counted as their weights count them."""
+    sources = warehouse.query(_SOURCES)
+    if sources.is_empty():
+        return []
+    record = pl.DataFrame(
+        source_records(warehouse, warehouse.query(_LATEST_MODEL).item()),
+        schema={"source": pl.String, "claim": pl.String, "right": pl.Boolean},
+        orient="row",
+    )
+    right = pl.col("right")
+    tallies = record.group_by("source").agg(correct=right.sum(), wrong=(~right).sum())
+    return (
+        sources.join(tallies, on="source", how="left")
+        .with_columns(pl.col("correct", "wrong").fill_null(0))
+        .sort(
+            pl.col("correct") + pl.col("wrong"), "claims", "source", descending=[True, True, False]
+        )
+        .head(_SHOWN_SOURCES)
+        .to_dicts()
+    )
+
+
 @router.get("/")
 def overview(request: Request, desk: CurrentDesk) -> Response:
     warehouse, claims = desk.warehouse, desk.claims.rows().filter(~pl.col("put_away"))
@@ -93,7 +115,7 @@ def overview(request: Request, desk: CurrentDesk) -> Response:
         validations=warehouse.query(_VALIDATIONS).to_dicts(),
         engines=[engine.health() for engine in web_engines(warehouse.workspace)],
         documents=warehouse.query("SELECT count(*) FROM documents").item(),
-        sources=warehouse.query(_SOURCES).to_dicts(),
+        sources=_sources(warehouse),
     )
 
 
