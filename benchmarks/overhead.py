@@ -28,7 +28,7 @@ from stancehouse.settings import Settings
 from stancehouse.similarity.scores import drop_reason, score_pairs
 from stancehouse.stance.model import StanceModel
 from stancehouse.text.stems import stems
-from stancehouse.verdict.voices import Evidence
+from stancehouse.verdict.evidence import Claim, Evidence
 from stancehouse.verdict.weighing import weigh
 from stancehouse.warehouse.registry import load_model
 from stancehouse.warehouse.store import Warehouse
@@ -68,11 +68,11 @@ def core_calls(claims: list[str], workspace: Workspace, documents: dict, model: 
                     *(row[name] for name in ("document_id", "source", "stance")),
                     row[f"p_{row['stance']}"],
                     row["text"],
-                    row["rationale"][0]["text"],
+                    [span["text"] for span in row["rationale"]],
                 )
                 for row in own.to_dicts()
             ]
-            weigh(evidence, model.verdict_rule, [], None, lambda _: None)
+            weigh(Claim(own["claim"][0]), evidence, model.verdict_rule)
         index.nearest(batch, SHOWN_MATCHES + 1)
         count += kept.height
     return count

@@ -1,6 +1,7 @@
 """How a table is declared. Its schema, views, expectations and documentation follow from it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import polars as pl
@@ -41,7 +42,8 @@ PROVENANCE = (
 class Table:
     """Of the rows with one key, the view `name` shows a fact's first and an event's latest.
 
-    `history` names a second view, of all of an event table's rows.
+    `history` names a second view, of all of an event table's rows. `shown` maps a column to the
+    SQL that both views give in place of its stored value.
     """
 
     name: str
@@ -50,6 +52,7 @@ class Table:
     key: tuple[str, ...]
     columns: tuple[Column, ...]
     history: str | None = None
+    shown: Mapping[str, str] = field(default_factory=dict, hash=False)
 
     @property
     def schema(self) -> pl.Schema:

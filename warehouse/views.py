@@ -38,6 +38,9 @@ def definitions(commits: Path, only: dict[str, str] | None = None) -> dict[str, 
         rows = files(commits, table)
         if conditions := [test for name, test in (only or {}).items() if name in table.schema]:
             rows = f"(FROM {rows} WHERE {' AND '.join(conditions)})"
+        if table.shown:
+            replaced = ", ".join(f"{sql} AS {name}" for name, sql in table.shown.items())
+            rows = f"(SELECT * REPLACE ({replaced}) FROM {rows})"
         order = "row_id" if table.kind == "fact" else "row_id DESC"
         queries[table.name] = _one_per(table.key, order, rows)
         if table.history:

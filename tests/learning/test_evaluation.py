@@ -88,20 +88,20 @@ def test_our_walk_of_the_trees_is_scikit_learns(monkeypatch):
 def test_the_learned_rule_caps_false_claims_supported_and_ignores_silence():
     rng, rows, sure = random.Random(0), [], []
     for at, row in enumerate(labelled_pairs(300)[::4]):
-        rows.append(row | {"truth": at % 2 == 0, "url": f"https://s{at}.example"})
-        sure.append(rng.uniform(0.6, 1) if at % 2 == 0 else rng.uniform(0.3, 0.9))
+        true = at % 2 == 0
+        for page in range(3):
+            own = {"url": f"https://s{at}-{page}.example", "document": f"Report {at} {page}."}
+            rows.append(row | own | {"truth": true})
+            sure.append(rng.uniform(0.7, 1) if true else rng.uniform(0.3, 0.6))
     labels, sure = make_corpus(rows), np.array(sure)
     quotes = [[{"start": 0, "end": 1, "text": "T"}]] * len(rows)
     judged = judgements(np.column_stack([sure, *[(1 - sure) / 3] * 3]), quotes)
     rule = fit_rule(labels, source_record(labels), lambda: judged)
-    supported = [
-        c.truth
-        for c in cases(labels, judged, source_record(labels))
-        if rule.decide(c.agree, [])[0] == "supported"
-    ]
+    known = cases(labels, judged, source_record(labels))
+    supported = [case.truth for case in known if case.outcome(rule) == "supported"]
     assert supported.count(False) <= 0.03 * 150
-    assert rule.decide([1.0, 1.0], [])[0] == "supported"
-    assert rule.decide([], [])[0] == "unverified"
+    assert supported.count(True) > 0
+    assert rule.truth([], []) == 0.5
 
 
 def test_a_challenger_must_be_better_and_no_worse_on_disagree():

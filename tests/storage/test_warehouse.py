@@ -165,6 +165,7 @@ def test_a_workspace_of_format_1_opens_whole(tmp_path):
     ]
     assert quotes
     assert all(quotes)
+    assert {r["confidence"] for r in reports if r["verdict"] == "unverified"} == {None}
 
 
 def test_the_ends_of_a_table_hold_each_row_once_while_a_compaction_doubles_them(warehouse):

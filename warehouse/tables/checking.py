@@ -138,6 +138,8 @@ VERDICT_TABLE = Table(
         Column("evidence", "As in the view `evidence`.", pl.List(EVIDENCE_ITEM)),
     ),
     history="verdict_history",
+    # A workspace from an earlier release holds a number for `unverified`.
+    shown={"confidence": "CASE WHEN verdict != 'unverified' THEN confidence END"},
 )
 
 CHECKS = Table(
@@ -216,8 +218,7 @@ CLAIM_STATUSES = View(
     SELECT claim_id, c.text, c.language, c.flags, coalesce(k.status, 'pending') AS status,
            k.problem, coalesce(k.retry, true) AS retry,
            CASE k.status WHEN 'checked' THEN v.verdict END AS verdict,
-           CASE WHEN k.status = 'checked' AND v.verdict != 'unverified'
-                THEN v.confidence END AS confidence,
+           CASE k.status WHEN 'checked' THEN v.confidence END AS confidence,
            v.partial, v.reason, c.first_seen_at, k.recorded_at AS checked_at
     FROM claims c LEFT JOIN checks k USING (claim_id) LEFT JOIN verdicts v USING (claim_id)
     WHERE c.wanted
