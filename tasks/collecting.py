@@ -9,22 +9,27 @@ from stancehouse.claims.files import read_claims
 from stancehouse.claims.inbox import fingerprint, put_away
 from stancehouse.claims.intake import Intake, IntakeOptions
 from stancehouse.claims.sources import Source
+from stancehouse.claims.statement import verbatim_id
 from stancehouse.clock import now
 from stancehouse.errors import InputError, WarehouseError
 from stancehouse.files.rows import Rejection
 from stancehouse.state import State
 from stancehouse.tasks.reporting import warn
 from stancehouse.tasks.storing import reported, store
+from stancehouse.warehouse.recognising import recognised
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.intake import SIGHTINGS
 
 
 def _store(warehouse: Warehouse, intake: Intake) -> str:
     purged = set(warehouse.query("SELECT purged_id FROM purges").to_series())
+    unpurged = [
+        row
+        for row in intake.sightings
+        if purged.isdisjoint((row["claim_id"], verbatim_id(row["original"])))
+    ]
     batch = {
-        "sightings": SIGHTINGS.frame(
-            [row for row in intake.sightings if row["claim_id"] not in purged]
-        ),
+        "sightings": SIGHTINGS.frame(recognised(warehouse, unpurged)),
         "rejections": reported(intake.rejections),
     }
     return f"new sightings: {len(store(warehouse, batch).get('sightings', ())):,}"

@@ -2,13 +2,15 @@
 
 import re
 
+from stancehouse.text.chatter import without_chatter
+from stancehouse.text.dialect import standard_wording
 from stancehouse.text.normalise import normalise
 from stancehouse.text.sentences import split_sentences
 from stancehouse.text.stems import stems
 
 
 def _either(english: str, arabic: str) -> re.Pattern[str]:
-    clitics = "[وف]?(?:[بل]?ال|لل|[بل])?"
+    clitics = "[وف]?(?:[بل]?ه?ال|لل|[بل])?"
     return re.compile(rf"(?<![^\W_])(?:{english}|{clitics}(?:{normalise(arabic)}))(?![^\W_])")
 
 
@@ -28,12 +30,14 @@ _FLAGS = {
     "accusation": _either(r"accus(?:es?|ed|ing)|blam(?:es?|ed)", r"[يت]تهم|اتهمت?|[يت]تهمون"),
     "denial": _either(r"den(?:y|ies|ied)", r"[يت]نفي|نفى|نفت"),
     "recent": _either(
-        r"today|tonight|yesterday|now|currently|just|recently|breaking|last night"
+        r"today|tonight|tomorrow|yesterday|now|currently|just|recently|breaking|last night"
         r"|this (?:morning|evening|week|month)",
         r"اليوم|الليلة|أمس|البارحة|الآن|حاليا|حديثا|مؤخرا|عاجل|قبل قليل"
-        r"|هذا (?:الأسبوع|الشهر|الصباح)",
+        r"|غدا|(?<!ذلك )(?<!بين )الحين|توا|هال(?:أسبوع|شهر|صبح)"
+        r"|(?:هذا|هذه) (?:الأسبوع|الشهر|الصباح)|(?:الأسبوع|الشهر) هذا",
     ),
 }
+_BREAKING = _either("breaking", "عاجل")
 _OPEN_QUESTION = re.compile(r"[?؟]\W*$")
 _ENGLISH_VERB = (
     r"(?:(?!injured|wounded)\w{2,}ed|has|have|had|is|are|was|were|will|won|lost|cut|built|sold|bought|paid|made|gave"
@@ -66,13 +70,21 @@ def facts(text: str) -> list[str]:
 
 
 def claim_flags(original: str, text: str, language: str, review: str = "") -> list[str]:
-    """`review` is the headline of a fact-check of it, often the only sign of a picture."""
+    """The reasons why a claim needs care, sorted.
+
+    `review` is the headline of a fact-check of it, often the only sign of a picture.
+    """
     whole, stated = normalise(original), normalise(text)
+    # The "now" of "share now" dates nothing.
+    framed = normalise(standard_wording(without_chatter(original)))
     raised = {name: pattern.search(stated) for name, pattern in _FLAGS.items()} | {
-        "recent": _FLAGS["recent"].search(whole),
+        "recent": _FLAGS["recent"].search(framed) or _BREAKING.search(whole),
         "media": _MEDIA.search(whole) or _MEDIA.search(normalise(review)),
         "open_question": _OPEN_QUESTION.search(text),
     }
     found = [name for name, match in raised.items() if match]
-    found += ["several_facts"] * (len(facts(text)) > 1) + ["other_language"] * (language == "other")
+    if len(facts(text)) > 1:
+        found.append("several_facts")
+    if language == "other":
+        found.append("other_language")
     return sorted(found)

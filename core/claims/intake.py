@@ -15,6 +15,7 @@ from stancehouse.errors import InputError
 from stancehouse.files.dates import date_order, parse_date
 from stancehouse.files.rows import Rejection, Row, sift
 from stancehouse.ids import content_id
+from stancehouse.text.chatter import is_only_chatter
 from stancehouse.text.normalise import printable
 from stancehouse.text.stems import stems
 
@@ -67,6 +68,8 @@ def _claim_text(row: Row) -> str:
         raise InputError(f"the claim is over {limits.CLAIM_CHARACTERS:,} characters")
     if not any(map(str.isalpha, original)):
         raise InputError("the claim has no words" if original else "the claim is empty")
+    if is_only_chatter(original):
+        raise InputError("there is no claim here, only a greeting, a plea or emoji")
     return original
 
 
@@ -75,6 +78,14 @@ def _date(row: Row, name: str, order: str | None) -> date | None:
     if written and (parsed := parse_date(written, order)) is None:
         raise InputError(f"{written[:40]!r} is not a whole date; write it as 2024-12-31")
     return parsed if written else None
+
+
+def identified(sighting: dict[str, Any]) -> dict[str, Any]:
+    """The sighting, with an id made from the rest of its content."""
+    content = {name: value for name, value in sighting.items() if name != "sighting_id"}
+    # "Today" means another day each time that it is said.
+    undated_news = "recent" in content["flags"] and not content["claim_date"]
+    return {"sighting_id": content_id(content, undated_news and now().date()), **content}
 
 
 def _sighting(
@@ -111,9 +122,7 @@ def _sighting(
             for name in ("claimant", "origin_url", "review_url", "reviewer")
         },
     }
-    # "Today" means another day each time that it is said.
-    undated_news = "recent" in sighting["flags"] and not sighting["claim_date"]
-    return {"sighting_id": content_id(sighting, undated_news and now().date()), **sighting}
+    return identified(sighting)
 
 
 def take_in(rows: Sequence[Row], channel: str, options: IntakeOptions) -> Intake:

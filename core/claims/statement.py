@@ -3,6 +3,7 @@
 import re
 
 from stancehouse.ids import content_id
+from stancehouse.text.chatter import has_question_word, without_chatter
 from stancehouse.text.normalise import normalise, tidy
 
 _QUOTED = re.compile(r"""^["“«'‘]([^"“”«»]+)["”»'’]\.?$""")
@@ -19,6 +20,7 @@ _ARABIC_CARRIER = (
 _ARABIC_CLAIMING = (
     r"و?(?:مفاده|مفادها|[يت]فيد|[يت]زعم|زعمت|زاعمة|زاعمين|[يت]دعي|ادعت|ادعى|مدعية|مدعين|[يت]قول)"
 )
+# `verbatim_id` finds stored claims by these, so a new frame belongs in `_SPOKEN_FRAMES`.
 _FRAMES = [
     re.compile(pattern, re.I)
     for pattern in (
@@ -38,6 +40,40 @@ _FRAMES = [
         r"^هل ",
     )
 ]
+_THAT = r"(?:ب?[أاإ]ن[وه]?|بلي|باللي)"
+_SPOKEN_FRAMES = [
+    re.compile(pattern, re.I)
+    for pattern in (
+        r"^(?:(?:so|and|but|ok|okay|wait),? )?is it (?:really |actually )?(?:true|right that"
+        r"|correct that),? (?:that )?(?!that\b)",
+        r"^(?:i|we)(?:['’]ve| have)?(?: just)? (?:(?:heard|hear|was told|been told)(?: that)?"
+        r"|read(?: somewhere)? that),? (?!about |of |from |it |that\b)",
+        r"^(?:(?:they|people)(?: say|(?:['’]re| are) saying)|every(?:one|body)(?: is|['’]s) saying"
+        r"|word is|some(?:one|body) (?:told me|said)|apparently)(?: that)?[,:]? ",
+        r"^(?:did|have) you (?:hear|heard|know)(?: that)?,? (?!about |of |from )",
+        r"^(?:(?:does|can) )?any(?:one|body) (?:know|confirm) (?:if|whether|that)"
+        r"(?: it['’]?s true(?: that)?)? ",
+        r"^(?:هل )?و?(?:سمعت|سمعنا|سمعتوا?|سمعتم|وصلني|قريت|يقال|يشاع|قالول[ين]ا?|قالوا ل[ين]ا?"
+        r"|(?:الناس )?(?:عم )?[بك]?ي[قكگ]ول(?:وا?|ون)|عم ب?يحكوا|بيحكوا|الناس بتقول)"
+        rf"،? {_THAT} ",
+        rf"^و?(?:(?:عم |ب|ك)ي[قكگ]ولوا?|ب?يقول ?لك|[قگ]الك)[،:]? (?:{_THAT} )?",
+        rf"^(?:واش |هل )?(?:عنجد|عن جد|بصح|صج|صدك|صدگ)،? (?:{_THAT} )?",
+        rf"^(?:أحد|احد|حدا?) [يب]عرف (?:[إا]ذا|لو|صج|صحيح) (?:{_THAT} )?",
+    )
+]
+# Outside a question, these words may begin the claim. صدق … على is "ratified".
+_QUESTION_FRAMES = [
+    re.compile(pattern, re.I)
+    for pattern in (
+        r"^(?:(?:هو|هل|واش|يعني|شباب) )?(?:صحيح(?! البخاري| مسلم)|صدق(?!(?: \S+){0,3} على )|صح"
+        r"|بجد|بالحق|م[زظض]بوط|حقيقي|فعلا|حقا|معقولة?|[أا]كيد|صدك|عنجد)"
+        rf"(?: (?:الكلام|الخبر|الحكي)(?= {_THAT} ))?،? (?:{_THAT} )?",
+        r"^(?:واش |هو (?=ال))",
+        r"(?:, (?:right|no|yes)| ولا ل[اأ]| [أا]م لا| لو لا| or not)(?=[?؟]*$)",
+    )
+]
+_QUESTION_MARKS = "?؟"
+_SHORTEST_WORDS = 2
 _ASKS = re.compile(r"^(did|does|do|is|are|was|were|has|have|had|will|can|could) (.+)\?$", re.I)
 _PREDICATE = re.compile(
     r"\w+(?:ed|ing)|an?|the|been|be|now|still|not|going|true|open|dead|alive|safe|born|won|lost"
@@ -60,13 +96,23 @@ def _as_statement(auxiliary: str, rest: str) -> str:
     return " ".join([*tokens[:at], auxiliary, *tokens[at:]])
 
 
-def statement(claim: str) -> str:
-    """What a named person says keeps its attribution: that is the fact to check."""
-    text = _QUOTED.sub(r"\1", " ".join(claim.split())).strip()
-    bare = unframed = tidy(text)
-    for frame in _FRAMES:
-        if len((shorter := frame.sub("", unframed)).split()) >= 2:
-            unframed = shorter
+def _unquoted(claim: str) -> str:
+    return _QUOTED.sub(r"\1", " ".join(claim.split())).strip()
+
+
+def _without(frames: list[re.Pattern[str]], text: str) -> str:
+    for frame in frames:
+        shorter = frame.sub("", text)
+        if len(shorter.split()) >= _SHORTEST_WORDS:
+            text = shorter
+    return text
+
+
+def _without_written_frames(claim: str) -> str:
+    """A claim without frames such as "a post claims that", and not as a yes-or-no question."""
+    text = _unquoted(claim)
+    bare = tidy(text)
+    unframed = _without(_FRAMES, bare)
     if asks := _ASKS.match(unframed):
         unframed = _as_statement(asks[1].lower(), asks[2])
     if unframed == bare:
@@ -74,7 +120,39 @@ def statement(claim: str) -> str:
     return _QUOTED.sub(r"\1", unframed.rstrip("?؟ "))
 
 
+def _without_spoken_frames(text: str, is_question: bool) -> str:
+    """A claim without frames such as "I heard that" and "عنجد"."""
+    bare = tidy(text)
+    unframed = _without(_SPOKEN_FRAMES, bare)
+    if is_question:
+        unframed = _without(_QUESTION_FRAMES, unframed)
+    if unframed == bare:
+        return text
+    opens_alike = bare.startswith(unframed.rstrip(_QUESTION_MARKS))
+    # A question that lost only its tail may still need turning round.
+    return unframed if opens_alike else unframed.rstrip(f"{_QUESTION_MARKS} ")
+
+
+def statement(claim: str) -> str:
+    """The fact to check in a claim, without its chatter and framing.
+
+    What a named person says keeps its attribution: that is the fact to check.
+    """
+    is_question = any(mark in claim for mark in _QUESTION_MARKS)
+    text = without_chatter(_unquoted(without_chatter(claim)))
+    text = _without_written_frames(_without_spoken_frames(text, is_question))
+    text = without_chatter(text)
+    if has_question_word(text):
+        return text
+    return text.rstrip(f"{_QUESTION_MARKS} ") or text
+
+
 def claim_id(text: str) -> str:
     """The same for every spelling of a statement. Signs and separators in numbers still count."""
     spelled = re.sub(r"(?<!\d) ?([,:;]) ?|\"", lambda match: match[1] or "", normalise(text))
     return content_id(spelled.strip(" .!?"))
+
+
+def verbatim_id(claim: str) -> str:
+    """The id of a message with its chatter on, under which a workspace may hold its claim."""
+    return claim_id(_without_written_frames(claim))

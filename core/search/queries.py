@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from datetime import date
 
 from stancehouse.search.engine import Query
+from stancehouse.text.dialect import standard_wording
 from stancehouse.text.language import script_language
 from stancehouse.text.normalise import WORD_PATTERN, normalise, tidy
 from stancehouse.text.stems import is_content, stem, stems
@@ -37,10 +38,13 @@ def _terms(claim: str) -> dict[str, tuple[str, bool]]:
     return terms
 
 
-def make_queries(
-    claim: str, tf_df: Mapping[str, int], subqueries: int, until: date | None = None
+def _queries(
+    claim: str, tf_df: Mapping[str, int], subqueries: int, until: date | None
 ) -> list[Query]:
-    """Names come first, then the words of highest TF.DF, as in Baly et al."""
+    """One wording and its sub-queries.
+
+    Names come first, then the words of highest TF.DF, as in Baly et al.
+    """
     terms, language = _terms(claim), script_language(claim)
     ranked = sorted(terms, key=lambda term: (not terms[term][1], -tf_df.get(term, 0)))
     keywords = [
@@ -52,3 +56,18 @@ def make_queries(
         Query(claim, keywords[0] or claim, language, 1.0, until),
         *(Query(text, text, language, _SUBQUERY_WEIGHT, until) for text in shorter),
     ]
+
+
+def make_queries(
+    claim: str, tf_df: Mapping[str, int], subqueries: int, until: date | None = None
+) -> list[Query]:
+    """A claim's queries, the claim itself first.
+
+    News is written in standard Arabic, so a claim in dialect is also searched in that wording,
+    which takes the place of one sub-query and gives the words of the others.
+    """
+    standard = standard_wording(claim)
+    if standard == claim:
+        return _queries(claim, tf_df, subqueries, until)
+    as_written = _queries(claim, tf_df, 0, until)
+    return as_written + _queries(standard, tf_df, max(subqueries - 1, 0), until)

@@ -10,15 +10,18 @@ from stancehouse.text.normalise import normalise
 
 _LONGEST_PHRASE_WORDS = 9
 _LONGEST_CHATTER_WORDS = 24
-_LONGEST_PLEA_WORDS = 14
+# How many words may follow the start of a plea. Before the claim, more of them may be the claim.
+_CLOSING_PLEA_WORDS = 10
+_OPENING_PLEA_WORDS = 3
 _LONGEST_ASIDE_WORDS = 7
+_CRY_WORDS = 3
 _SHORTEST_CLAIM_WORDS = 2
 _SHORTEST_SENTENCE_WORDS = 3
 # Taking one layer off can bare another, as with a hashtag before a plea.
 _MOST_LAYERS = 8
 
 _MARK = (
-    rf"[!?؟…،؛|\n{PAUSE}]|\.{{2,}}|[.,;:](?!\w)"
+    rf"[،؛|\n{PAUSE}]|(?:[!?؟…]|\.{{2,}}+|[.,;:](?!\w))(?!['’)\]])"
     r"|(?<=[^\W\d])[,:](?=[^\W\d])|(?<!\S)[-–—/]++(?!\S)"
 )
 _BREAK = re.compile(rf"((?:{_MARK})(?:\s|{_MARK})*)")
@@ -73,14 +76,16 @@ def _is_phrase(words: Sequence[str]) -> bool:
     return any(kind.fullmatch(spelling) for spelling in spellings for kind in _WHOLE_PHRASES)
 
 
-def _is_plea(words: Sequence[str]) -> bool:
-    if len(words) > _LONGEST_PLEA_WORDS:
+def _is_plea(words: Sequence[str], free_words: int) -> bool:
+    """Whether the words start as a plea does, and go on for at most `free_words`."""
+    if phrases.PLEA_WITH_CLAIM.match(" ".join(words)):
         return False
-    starts = (" ".join(words[:end]) for end in range(1, len(words) + 1))
+    shortest = max(1, len(words) - free_words)
+    starts = (" ".join(words[:end]) for end in range(shortest, len(words) + 1))
     return any(phrases.PLEAS.fullmatch(start) for start in starts)
 
 
-def _is_chatter(words: Sequence[str], pleas: bool = True) -> bool:
+def _is_chatter(words: Sequence[str], free_words: int = _CLOSING_PLEA_WORDS) -> bool:
     """Whether the words are set phrases from first to last, or such phrases and then a plea."""
     words = [word for word in words if word]
     if len(words) > _LONGEST_CHATTER_WORDS:
@@ -89,7 +94,7 @@ def _is_chatter(words: Sequence[str], pleas: bool = True) -> bool:
     for start in range(len(words)):
         if start not in reached:
             continue
-        if pleas and _is_plea(words[start:]):
+        if _is_plea(words[start:], free_words):
             return True
         last = min(start + _LONGEST_PHRASE_WORDS, len(words))
         reached.update(end for end in range(start + 1, last + 1) if _is_phrase(words[start:end]))
@@ -103,38 +108,59 @@ def _is_address(clause: _Clause, neighbour: _Clause) -> bool:
     return _is_chatter(neighbour.words) or not _LIST_GOES_ON.match(" ".join(neighbour.words))
 
 
+def _asks_openly(words: Sequence[str]) -> bool:
+    if any(map(phrases.OPEN_ANYWHERE.fullmatch, words)):
+        return True
+    if phrases.NEGATIVE_START.fullmatch(" ".join(words[:2])):
+        return False
+    return any(map(phrases.OPEN_QUESTIONS.fullmatch, words[:1]))
+
+
 def _is_aside(clause: _Clause, previous: _Clause) -> bool:
-    """Whether a clause is a question thrown in after the claim: "Where are the officials?"."""
+    """Whether a clause is thrown in after the claim: "Where are the officials?"."""
     if not previous.ends_sentence or len(previous.words) < _SHORTEST_SENTENCE_WORDS:
         return False
-    if len(clause.words) > _LONGEST_ASIDE_WORDS or not _QUESTION_MARK.search(clause.ending):
+    if len(clause.words) > _LONGEST_ASIDE_WORDS or any(map(str.isdigit, clause.text)):
         return False
-    if any(map(str.isdigit, clause.text)):
-        return False
-    return bool(phrases.OPEN_QUESTIONS.fullmatch(clause.words[0]))
+    follows_question = _QUESTION_MARK.search(previous.ending) and not _asks_openly(previous.words)
+    if follows_question and any(map(phrases.FIRST_PERSON.fullmatch, clause.words)):
+        return True
+    is_question = _QUESTION_MARK.search(clause.ending)
+    return bool(is_question) and _asks_openly(clause.words)
 
 
 def _after_opening(clauses: list[_Clause]) -> list[_Clause]:
     """Drops the clauses of chatter that come before the claim."""
     for at, clause in enumerate(clauses):
+        has_number = any(map(str.isdigit, clause.text))
+        if _is_chatter(clause.words, 0 if has_number else _OPENING_PLEA_WORDS):
+            continue
         is_last = at == len(clauses) - 1
-        if is_last:
-            # With nothing left beside it, what starts like a plea may hold the claim.
-            opens = _is_chatter(clause.words, pleas=len(clause.words) <= _LONGEST_ASIDE_WORDS)
-        else:
-            opens = _is_chatter(clause.words) or _is_address(clause, clauses[at + 1])
-        if not opens:
+        if is_last or not _is_address(clause, clauses[at + 1]):
             return clauses[at:]
     return []
 
 
-def _is_reported(clause: _Clause, previous: _Clause) -> bool:
-    """Whether a clause is someone's words, which the claim reports."""
-    if clause.quoted or previous.ending.strip() == ":":
+def _introduces(words: Sequence[str]) -> bool:
+    """Whether the claim quotes what comes after these words, or is about it."""
+    if any(map(phrases.CRIES.fullmatch, words)):
         return True
-    if previous.ends_sentence or not previous.words:
+    return bool(phrases.INTRODUCES_CLOSER.fullmatch(words[-1]))
+
+
+def _belongs_to_claim(clause: _Clause, previous: _Clause) -> bool:
+    """Whether a clause is someone's reported words, or the last item of a list."""
+    if clause.quoted:
+        return True
+    if _is_chatter(previous.words):
         return False
-    return bool(phrases.INTRODUCES_CLOSER.fullmatch(previous.words[-1]))
+    if previous.ending.strip() == ":":
+        return True
+    if previous.ends_sentence:
+        return False
+    if phrases.ADJECTIVES.fullmatch(" ".join(clause.words)):
+        return True
+    return _introduces(previous.words[-_CRY_WORDS:])
 
 
 def _before_closing(clauses: list[_Clause]) -> list[_Clause]:
@@ -142,7 +168,7 @@ def _before_closing(clauses: list[_Clause]) -> list[_Clause]:
     end = len(clauses)
     while end > 1:
         previous, clause = clauses[end - 2 : end]
-        if any(clause.words) and _is_reported(clause, previous):
+        if any(clause.words) and _belongs_to_claim(clause, previous):
             break
         closes = _is_chatter(clause.words) or _is_address(clause, previous)
         if not closes and not _is_aside(clause, previous):
@@ -183,11 +209,20 @@ def _opener_length(tokens: Sequence[str], words: Sequence[str], start: int) -> i
     return 0
 
 
+def _starts_with_closer(words: Sequence[str]) -> bool:
+    if not phrases.CLOSERS.match(" ".join(words)):
+        return False
+    starts = (" ".join(words[:end]) for end in range(1, len(words) + 1))
+    return any(map(phrases.CLOSERS.fullmatch, starts))
+
+
 def _closer_length(words: Sequence[str], end: int) -> int:
-    """How many words before `end` are a closer that the claim runs straight into."""
-    for start in range(max(_SHORTEST_CLAIM_WORDS, end - _LONGEST_PHRASE_WORDS), end):
-        if phrases.CLOSERS.fullmatch(" ".join(words[start:end])):
-            return 0 if phrases.INTRODUCES_CLOSER.fullmatch(words[start - 1]) else end - start
+    """How many words before `end` are chatter, led by a closer, that the claim runs into."""
+    for start in range(max(_SHORTEST_CLAIM_WORDS, end - _LONGEST_CHATTER_WORDS), end):
+        tail = words[start:end]
+        if _starts_with_closer(tail) and _is_chatter(tail, _OPENING_PLEA_WORDS):
+            before = words[max(0, start - _CRY_WORDS) : start]
+            return 0 if _introduces(before) else end - start
     return 0
 
 
@@ -208,9 +243,9 @@ def _without_closers(clause: _Clause) -> _Clause:
 
 
 def _asks(clause: _Clause) -> bool:
-    first = clause.words[0] if clause.words else ""
-    kinds = (phrases.OPEN_QUESTIONS, phrases.YES_OR_NO_QUESTIONS)
-    return any(kind.fullmatch(first) for kind in kinds)
+    if _asks_openly(clause.words):
+        return True
+    return any(map(phrases.YES_OR_NO_QUESTIONS.fullmatch, clause.words[:1]))
 
 
 def _calm_ending(clause: _Clause, asks: bool, is_last: bool) -> str:
@@ -221,17 +256,17 @@ def _calm_ending(clause: _Clause, asks: bool, is_last: bool) -> str:
     return _SHOUT.sub("" if is_last else ".", clause.ending)
 
 
-def _joined(clauses: list[_Clause]) -> str:
-    """The clauses as one text, which ends in one mark at most."""
+def _joined(clauses: list[_Clause], cut_short: bool) -> str:
+    """The clauses as one text. If it was cut short, a comma that led on goes too."""
     parts, asks, starts_sentence = [], False, True
     for clause in clauses:
-        if starts_sentence:
-            asks = _asks(clause)
+        asks = _asks(clause) or (asks and not starts_sentence)
         starts_sentence = bool(clause.ending.strip(f" ,،{PAUSE}"))
         parts += [clause.text, _calm_ending(clause, asks, clause is clauses[-1])]
-    final_mark = _FINAL_MARK.match(parts.pop().lstrip(f" {PAUSE}"))
-    text = _PAUSES.sub(_gap, "".join(parts)).strip()
-    return text + final_mark[0] if final_mark else text
+    if cut_short:
+        final_mark = _FINAL_MARK.match(parts[-1].lstrip(f" {PAUSE}"))
+        parts[-1] = final_mark[0] if final_mark else ""
+    return _PAUSES.sub(_gap, "".join(parts)).strip()
 
 
 def _gap(space: re.Match[str]) -> str:
@@ -253,12 +288,13 @@ def _peeled(text: str) -> str:
     clauses = _without_interruptions(_before_closing(_after_opening(found)))
     if not clauses:
         return ""
+    cut_short = clauses[-1] is not found[-1]
     clauses[0] = _without_openers(clauses[0])
     clauses[-1] = _without_closers(clauses[-1])
     untouched = plain == text and _worded(clauses) == _worded(found)
     if untouched and not any(_SHOUT.search(clause.ending) for clause in found):
         return text
-    return _joined(clauses)
+    return _joined(clauses, cut_short)
 
 
 def _claim_in(text: str) -> str:
@@ -268,6 +304,11 @@ def _claim_in(text: str) -> str:
             break
         text = peeled
     return text if any(map(str.isalnum, text)) else ""
+
+
+def has_question_word(text: str) -> bool:
+    """Whether a text, if it is a question, asks for more than yes or no."""
+    return any(_asks_openly(clause.words) for clause in _clauses(text))
 
 
 def is_only_chatter(text: str) -> bool:

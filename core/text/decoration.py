@@ -64,7 +64,7 @@ def _without_trailing_tags(text: str) -> str:
         return before
     if len(pile) == 1:
         return text
-    return with_first if len(said) < _SHORTEST_SENTENCE_WORDS else before
+    return with_first if len(said) < _SHORTEST_SENTENCE_WORDS else before.rstrip(" ,،")
 
 
 def undecorated(text: str, is_chatter: Callable[[str], bool]) -> str:

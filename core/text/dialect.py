@@ -12,7 +12,8 @@ from stancehouse.text.normalise import normalise
 
 _TABLE = Path(__file__).with_name("dialect.toml")
 _ARABIC_WORD = re.compile("([\u0621-\u065f\u0670-\u06d3]+)")
-_CONJUNCTIONS = ("و", "ف")
+# Before a word of three letters or fewer, ف is more often a root letter: فلسا, فرح.
+_CONJUNCTION = re.compile(r"و|ف(?=\w{4})")
 _BEFORE_NOUN = {
     "": "",
     "ال": "ال",
@@ -125,7 +126,7 @@ def _standard(written: str) -> tuple[bool, str | None]:
         return True, None
     said = normalise(written)
     readings = [("", said)]
-    if said.startswith(_CONJUNCTIONS):
+    if _CONJUNCTION.match(said):
         readings.append((said[0], said[1:]))
     for conjunction, rest in readings:
         if rest in _rewrites():
