@@ -75,10 +75,13 @@ def _frames(intake: "Intake") -> dict[str, "pl.DataFrame"]:
 
 def _store(workspace: Workspace, intake: "Intake") -> dict[str, int]:
     from stancehouse.flows.one_off import run_flow
+    from stancehouse.warehouse.recognising import recognised
     from stancehouse.warehouse.store import Warehouse
 
+    warehouse = Warehouse(workspace)
+    intake.sightings = recognised(warehouse, intake.sightings)
     claim_ids = {sighting["claim_id"] for sighting in intake.sightings}
-    known = Warehouse(workspace).query("SELECT count(*) FROM claims", claim_id=claim_ids).item()
+    known = warehouse.query("SELECT count(*) FROM claims", claim_id=claim_ids).item()
     if intake.sightings or intake.rejections:
         run_flow("loading:ingest", workspace, _frames(intake))
     if not claim_ids:
@@ -145,10 +148,12 @@ def run_check(
     from stancehouse.cli.verdict_view import print_reports
     from stancehouse.flows.one_off import flow_runner
     from stancehouse.flows.resident import resident_check
+    from stancehouse.warehouse.recognising import recognised
     from stancehouse.warehouse.reports import claim_reports
     from stancehouse.warehouse.store import Warehouse
 
     warehouse = Warehouse(workspace)
+    intake.sightings = recognised(warehouse, intake.sightings)
     chosen = list(dict.fromkeys([*(row["claim_id"] for row in intake.sightings), *claim_ids]))
     if not chosen:
         note("No claim is waiting. Give one, or a file of them with --file.")

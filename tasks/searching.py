@@ -10,6 +10,7 @@ from stancehouse.ids import content_id
 from stancehouse.search.engine import Hit, failure, fuse
 from stancehouse.search.queries import make_queries
 from stancehouse.tasks.run import Run
+from stancehouse.text.dialect import standard_wording
 from stancehouse.text.stems import stems
 
 NO_ENGINE = (
@@ -29,7 +30,7 @@ class Searched:
 
 def _search(run: Run, claim: dict[str, Any], log: list[dict[str, Any]]) -> tuple[list[Hit], str]:
     settings = run.settings.search
-    tf_df = run.archive.tf_df(stems(claim["text"]))
+    tf_df = run.archive.tf_df(stems(standard_wording(claim["text"])))
     queries = make_queries(claim["text"], tf_df, settings.subqueries, claim["as_of"])
     rankings, problems = [], []
     for engine in run.engines:

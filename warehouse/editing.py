@@ -9,6 +9,7 @@ from stancehouse.claims.intake import typed_claims
 from stancehouse.errors import InputError
 from stancehouse.ids import content_id
 from stancehouse.search.documents import make_document
+from stancehouse.warehouse.recognising import recognised
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.web.extraction import Article
 
@@ -29,7 +30,7 @@ def _identified(sighting: Row) -> Row:
 
 
 def submit(warehouse: Warehouse, text: str, origin_url: str | None) -> str:
-    (sighting,) = _sightings([text], "dashboard")
+    (sighting,) = recognised(warehouse, _sightings([text], "dashboard"))
     warehouse.append(sightings=[_identified(sighting | {"origin_url": origin_url})])
     return str(sighting["claim_id"])
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 from filelock import FileLock
 
-from stancehouse.claims.statement import claim_id, statement
+from stancehouse.claims.statement import claim_id, statement, verbatim_id
 from stancehouse.errors import InputError
 from stancehouse.sources import page_id, page_key
 from stancehouse.state import State
@@ -28,7 +28,7 @@ class Target:
 
 def find_target(warehouse: Warehouse, name: str) -> Target:
     """`name` is a claim's id or text, or a document's id or address."""
-    ids = [name, claim_id(statement(name))]
+    ids = [name, claim_id(statement(name)), verbatim_id(name)]
     claims = warehouse.query("SELECT claim_id FROM claims", claim_id=ids)["claim_id"].to_list()
     documents = warehouse.query(
         "SELECT document_id, url FROM documents WHERE document_id = ? OR page_key = ?",
