@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs starter bench
+.PHONY: demo test lint docs weights bench
 
 demo: .venv/ready
 	$(BIN)/stancehouse demo
@@ -19,13 +19,17 @@ lint: .venv/ready
 docs: .venv/ready
 	$(BIN)/python -m stancehouse.warehouse.dictionary > docs/tables.md
 
-starter: .venv/ready
-	$(BIN)/python benchmarks/starter.py
+weights: .venv/ready
+	$(BIN)/python -m recipe.word_vectors
+	$(BIN)/python -m recipe.reader build/rounds
+	$(BIN)/python -m recipe.starter
 
 bench: .venv/ready
-	for name in speed overhead latency growth limits soak end_to_end starter_scores \
+	for name in speed overhead latency growth limits soak starter_scores across_languages \
 		claim_matching intake_flags extraction fetching shuffled_labels dashboard; do \
 		$(BIN)/python benchmarks/$$name.py || exit 1; done
+	$(BIN)/python -m recipe.starter --folds build/folds
+	$(BIN)/python benchmarks/end_to_end.py build/folds
 
 .venv/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -9,8 +9,6 @@ from data import matching_table
 
 from stancehouse.claims.described import Described
 from stancehouse.claims.matching import ClaimIndex
-from stancehouse.encoders import shared
-from stancehouse.settings import EncoderSettings
 
 
 def mean_average_precision(rankings: Iterable[Iterable[int]], answers: list[set[int]]) -> float:
@@ -29,11 +27,10 @@ def main(split: str) -> None:
         relevant[tweet].add(places[claim])
     tweets = dict(matching_table(f"{split}/tweets.queries.tsv"))
     queries, answers = [tweets[tweet] for tweet in relevant], list(relevant.values())
-    embedder = shared.embedder(EncoderSettings())
-    described = Described.of([f"{claim} {title}" for _, claim, title in known], embedder)
-    index = ClaimIndex([described], embedder)
+    described = Described.of([f"{claim} {title}" for _, claim, title in known])
+    index = ClaimIndex([described])
     if split == "train":
-        wording, meaning = index.signals(Described.of(queries, embedder))
+        wording, meaning = index.signals(Described.of(queries))
         for weight in np.arange(0, 1.01, 0.1):
             best = np.argsort(-(weight * meaning + (1 - weight) * wording))[:, :5]
             print(f"meaning {weight:.1f}: {mean_average_precision(best, answers):.3f}")

@@ -1,13 +1,16 @@
 """Runs `archive add` and `check` on Baly et al.'s corpus, given as a user would give it.
 
-    python benchmarks/end_to_end.py [MODEL] [FOLDER]
+    python benchmarks/end_to_end.py MODELS [FOLDER]
 
-The default model is `zero-shot`, because the starter weights were trained on this corpus. The
-known truth is kept from the product, and compared afterwards. Give a folder to make it resumable.
-`timing` in place of a model checks every tenth claim with the default model and an empty cache.
+The starter's heads were fitted on this corpus, so each of its five folds is checked by heads that
+never saw it. `python -m recipe.starter --folds MODELS` fits those. The known truth is kept from the
+product, and compared afterwards. Give a folder to make it resumable.
+
+`timing` in place of MODELS checks every tenth claim with the default model and an empty cache.
 """
 
 import json
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -57,23 +60,30 @@ def report(workspace: Path, corpus: pl.DataFrame) -> None:
     print(joined.pivot("truth", index="outcome", values="claim_id", aggregate_function="len"))
 
 
-def main(model: str = "zero-shot", kept_folder: str | None = None) -> None:
+def check_folds(workspace: Path, claims: pl.DataFrame, models: Path) -> None:
+    shutil.copytree(models, workspace / "models", dirs_exist_ok=True)
+    for (fold,), part in claims.sort("split").group_by("split", maintain_order=True):
+        part.select("claim").write_csv(path := workspace.with_name("claims.csv"))
+        run(workspace, "check", "--file", path, "--model", f"accurate-{fold}", "--json")
+
+
+def main(models: str, kept_folder: str | None = None) -> None:
     corpus = read_corpus(data_folder("baly"), "baly")
+    claims = corpus.unique("claim", keep="first", maintain_order=True)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(kept_folder or scratch)
         folder.mkdir(exist_ok=True)
-        workspace, claims = folder / "workspace", folder / "claims.csv"
-        corpus.unique("claim_key", maintain_order=True).select("claim").write_csv(claims)
+        workspace = folder / "workspace"
         run(workspace, "archive", "add", write_archive(corpus, folder))
-        if model == "timing":
-            pl.read_csv(claims).gather_every(10).write_csv(claims)
+        if models == "timing":
+            claims.select("claim").gather_every(10).write_csv(path := folder / "claims.csv")
             commands.fresh_cache(Path(scratch))
-            run(workspace, "check", "--file", claims, "--json")
+            run(workspace, "check", "--file", path, "--json")
             return
-        run(workspace, "check", "--file", claims, "--model", model, "--json")
+        check_folds(workspace, claims, Path(models))
         report(workspace, corpus)
         before = counts(workspace)
-        run(workspace, "check", "--file", claims, "--model", model, "--json")
+        check_folds(workspace, claims, Path(models))
         print("rows:", before, "unchanged by a second run:", counts(workspace) == before)
 
 

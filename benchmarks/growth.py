@@ -11,16 +11,13 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from unittest.mock import patch
 
 import invented
-import numpy as np
 import polars as pl
 from commands import Cost, fresh_cache, run, standing_server
 from data import data_folder, write_archive
 
 from stancehouse.corpora.formats import read_corpus
-from stancehouse.encoders import shared
 from stancehouse.names import STANCES
 from stancehouse.warehouse.indexing import indexed_claims
 from stancehouse.warehouse.store import Warehouse
@@ -82,10 +79,8 @@ def fill(root: Path) -> None:
     warehouse = Warehouse(Workspace(root))
     for start in range(0, STORED_CLAIMS, 1_000):
         invented.add_history(warehouse, range(start, start + 1_000), PAIRS_EACH, DOCUMENTS_EACH)
-    # Earlier runs would have embedded these claims as they came. Any vectors cost the same to read.
-    embedder = shared.embedder(warehouse.workspace.settings.encoders)
-    with patch.object(embedder, "embed", lambda texts: np.zeros((len(texts), 384), np.float32)):
-        indexed_claims(warehouse, embedder)
+    # Earlier runs would have indexed these claims as they came.
+    indexed_claims(warehouse)
 
 
 def history(folder: Path) -> None:

@@ -1,11 +1,19 @@
-"""Seconds from command to verdict for one new claim of Baly et al.'s, without and with `serve`."""
+"""Seconds from command to verdict for one new claim of Baly et al.'s, without and with `serve`.
+
+    python benchmarks/latency.py [FOLDER]
+
+The folder may hold another build, from `pip install --no-deps --target FOLDER`, to time beside it.
+"""
 
 import json
+import os
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 from commands import command_line, fresh_cache, run
 from data import data_folder, write_archive
@@ -24,33 +32,42 @@ def until_verdict(workspace: Path, claim: str) -> float:
         return round(time.monotonic() - start, 1)
 
 
-def measure(name: str, workspace: Path, claims: list[str]) -> None:
+def measure(name: str, workspace: Path, claims: list[str]) -> float:
     seconds = [until_verdict(workspace, claim) for claim in claims]
     print(f"{name}: median {statistics.median(seconds)} s of {seconds}", flush=True)
+    return statistics.median(seconds)
 
 
-def main() -> None:
+def prepared(workspace: Path, archive: Path) -> Path:
+    run(workspace, "archive", "add", archive)
+    fresh_cache(workspace.parent)
+    return workspace
+
+
+def with_serve(name: str, workspace: Path, claims: list[str]) -> float:
+    (workspace / "stancehouse.toml").write_text('schedules.check = ""')
+    serve = command_line(workspace, "serve", "--port", 0, "--prefect-port", 0)
+    with subprocess.Popen(serve, stdout=subprocess.DEVNULL) as server:
+        try:
+            while not record_file(Workspace(workspace)).exists() and server.poll() is None:
+                time.sleep(0.5)
+            return measure(name, workspace, claims)
+        finally:
+            server.terminate()
+
+
+def main(other_build: str | None = None) -> None:
     corpus = read_corpus(data_folder("baly"), "baly")
     claims = corpus["claim"].unique(maintain_order=True).gather_every(80).head(CLAIMS).to_list()
     with tempfile.TemporaryDirectory() as scratch:
         archive = write_archive(corpus, folder := Path(scratch))
-        alone, served = folder / "alone", folder / "served"
-        for workspace in (alone, served):
-            run(workspace, "archive", "add", archive)
-        fresh_cache(folder)
-        measure("without serve", alone, claims)
-
-        fresh_cache(folder)
-        (served / "stancehouse.toml").write_text('schedules.check = ""')
-        serve = command_line(served, "serve", "--port", 0, "--prefect-port", 0)
-        with subprocess.Popen(serve, stdout=subprocess.DEVNULL) as server:
-            try:
-                while not record_file(Workspace(served)).exists() and server.poll() is None:
-                    time.sleep(0.5)
-                measure("with serve", served, claims)
-            finally:
-                server.terminate()
+        measure("without serve", prepared(folder / "alone", archive), claims)
+        ours = with_serve("with serve", prepared(folder / "served", archive), claims)
+        if other_build:
+            with patch.dict(os.environ, PYTHONPATH=other_build):
+                theirs = with_serve("the other build", prepared(folder / "other", archive), claims)
+            print(f"with serve, this build takes {ours / theirs:.2f} of the other's time")
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -18,15 +18,14 @@ from stancehouse.claims.described import Described
 from stancehouse.claims.intake import typed_claims
 from stancehouse.claims.matching import SHOWN_MATCHES, ClaimIndex
 from stancehouse.corpora.formats import read_corpus
-from stancehouse.encoders import shared
 from stancehouse.expectations.runner import great_expectations
 from stancehouse.search.archive import Archive
 from stancehouse.search.engine import fuse
 from stancehouse.search.exclusions import Exclusions
 from stancehouse.search.queries import make_queries
 from stancehouse.settings import Settings
-from stancehouse.similarity.scores import drop_reason, score_pairs
-from stancehouse.stance.model import StanceModel
+from stancehouse.stance.assessing import assess
+from stancehouse.stance.model import ReadingModel
 from stancehouse.text.stems import stems
 from stancehouse.verdict.evidence import Claim, Evidence
 from stancehouse.verdict.weighing import weigh
@@ -45,23 +44,26 @@ def found(claim: str, archive: Archive, documents: dict, settings: Settings) -> 
     return [
         row
         | {"claim": claim, "document": row["text"]}
-        | {"wanted": not rules.of_document(row["url"] or row["source"], row["text"], None)}
+        | {"excluded": rules.of_document(row["url"] or row["source"], row["text"], None)}
         for hit in fuse(rankings, settings.search.results)
         for row in [documents[hit.document_id]]
     ]
 
 
-def core_calls(claims: list[str], workspace: Workspace, documents: dict, model: StanceModel) -> int:
+def core_calls(
+    claims: list[str], workspace: Workspace, documents: dict, model: ReadingModel
+) -> int:
     """The stages of a check, with nothing validated or stored. Returns the pairs judged."""
     settings, archive, count = workspace.settings, Archive(workspace.archive_index), 0
-    embedder = shared.embedder(settings.encoders)
-    index = ClaimIndex([Described.of(claims, embedder)], embedder)
+    index = ClaimIndex([Described.of(claims)])
     for start in range(0, len(claims), settings.batch_size):
         batch = claims[start : start + settings.batch_size]
         rows = [row for claim in batch for row in found(claim, archive, documents, settings)]
-        pairs = score_pairs(pl.DataFrame(rows, infer_schema_length=None), embedder)
-        kept = pairs.filter("wanted", drop_reason(settings.filter).is_null())
-        related = kept.with_columns(model.judge(kept)).filter(pl.col("stance") != "unrelated")
+        pairs = pl.DataFrame(rows, schema_overrides={"excluded": pl.String}).with_columns(
+            rank=1, labelled=False, judged=False
+        )
+        kept = pairs.with_columns(assess(pairs, model, settings.filter)).drop_nulls("stance")
+        related = kept.filter(pl.col("stance") != "unrelated")
         for own in related.partition_by("claim"):
             evidence = [
                 Evidence(
@@ -93,7 +95,6 @@ def main(name: str = "fast") -> None:
         fresh_cache(folder)
         # Start-up: the imports, and the models' loading.
         great_expectations()
-        shared.embedder(workspace.settings.encoders).load()
         model.judge(corpus.head(5))
         with flow_runner(workspace) as run_flow:
             run_flow("checking:check", model=name)

@@ -1,6 +1,6 @@
 """Times the product against baselines.py, in one run.
 
-python benchmarks/speed.py [containment] [fast] [accurate]
+python benchmarks/speed.py [containment] [fast] [accurate] [long_page]
 """
 
 import statistics
@@ -9,7 +9,6 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from unittest.mock import patch
 
 import baselines
 import numpy as np
@@ -17,9 +16,9 @@ import polars as pl
 from commands import fresh_cache
 from data import data_folder
 
+from stancehouse import limits
 from stancehouse.corpora.formats import read_corpus
 from stancehouse.encoders import shared
-from stancehouse.evaluation import metrics
 from stancehouse.papers.wordnet import WordNet
 from stancehouse.settings import EncoderSettings, PaperSettings
 from stancehouse.similarity.containment import trigram_containment
@@ -71,34 +70,35 @@ def fast(_: Path) -> None:
 
 
 def accurate(scratch: Path) -> None:
-    labels, settings = read_corpus(data_folder("baly"), "baly"), EncoderSettings()
-    pairs = labels.select("claim", "document")
+    settings = EncoderSettings()
+    pairs = read_corpus(data_folder("baly"), "baly").select("claim", "document")
     sample = pairs.gather_every(PIPELINE_EVERY)
-    best = read(sample, None).sentences.filter(pl.col("rank") < 3).sort("pair", "position")
+    best = read(sample).sentences.filter(pl.col("rank") < 3).sort("pair", "position")
     passages = best.group_by("pair", maintain_order=True).agg(pl.col("text").str.join(" "))
     rows = passages.select(passage="text", claim=sample["claim"].gather(passages["pair"]))
     classify = baselines.plain_nli(settings)
     plain, _ = timed(lambda: classify(rows))
 
     fresh_cache(scratch)
-    shared.embedder(settings).load()
-    (nli := shared.nli(settings)).load()
-    ours, judged = timed(lambda: Trained.load(starter_path("accurate"), settings).judge(pairs))
-    print(f"{nli.precision}; the gate let {nli.computed:,} of {pairs.height:,} pairs through")
+    (reader := shared.reader(settings)).load()
+    ours, _ = timed(lambda: Trained.load(starter_path("accurate"), settings).judge(pairs))
+    print(f"the gate let {reader.computed:,} of {pairs.height:,} pairs through")
     report("accurate", pairs.height / ours, rows.height / plain)
 
-    # In float32, only the pairs that the gate stopped are new to the cache.
-    untuned = Trained.load(starter_path("accurate"), EncoderSettings(precision="float32"))
-    with patch("stancehouse.stance.classifier.GATE", 1e-12):
-        slowly = untuned.judge(pairs)
-    gold = metrics.stance_codes(labels["stance"])
-    for name, found in (("as it ships", judged), ("in float32 with no gate", slowly)):
-        matrix = metrics.confusion(gold, metrics.stance_codes(found["stance"]))
-        print(f"macro-F1 {name}: {metrics.macro_f1(matrix):.2f}")
+
+def long_page(scratch: Path) -> None:
+    """An English claim against an Arabic page at the limit of a document's size."""
+    articles = read_corpus(data_folder("baly"), "baly")["document"].unique(maintain_order=True)
+    page = "\n".join(articles)[: limits.DOCUMENT_CHARACTERS]
+    pair = pl.DataFrame({"claim": ["Air strikes killed dozens in Idlib"], "document": [page]})
+    fresh_cache(scratch)
+    (model := Trained.load(starter_path("accurate"), EncoderSettings())).warm_up()
+    seconds, _ = timed(lambda: model.judge(pair))
+    print(f"a foreign page of {len(page):,} characters: {seconds:.1f} s")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        for measure in (containment, fast, accurate):
+        for measure in (containment, fast, accurate, long_page):
             if measure.__name__ in sys.argv or len(sys.argv) == 1:
                 measure(Path(folder))

@@ -31,10 +31,12 @@ def predict(
     from stancehouse.cli.verdict_view import quote
     from stancehouse.stance.model import Prediction
     from stancehouse.stance.pair_files import read_pairs
-    from stancehouse.warehouse.registry import load_model
+    from stancehouse.warehouse.registry import load_model, outdated_notice
 
     frame = read_pairs(pairs)
-    loaded = load_model(find_workspace(workspace), model)
+    loaded = load_model(chosen := find_workspace(workspace), model)
+    if notice := outdated_notice(chosen, model):
+        note(notice)
     for start in range(0, frame.height, _PAIRS_AT_ONCE):
         batch = frame.slice(start, _PAIRS_AT_ONCE)
         for claim, row in zip(batch["claim"], loaded.judge(batch).to_dicts(), strict=True):

@@ -7,11 +7,11 @@ from typing import Any
 import polars as pl
 
 from stancehouse import __version__
-from stancehouse.encoders import shared
 from stancehouse.errors import ClusterError
-from stancehouse.settings import EncoderSettings
-from stancehouse.similarity.scores import score_pairs, scorer_version
-from stancehouse.stance.model import StanceModel
+from stancehouse.settings import FilterSettings
+from stancehouse.similarity.scores import scorer_version
+from stancehouse.stance.assessing import assess
+from stancehouse.stance.model import ReadingModel, StanceModel
 
 
 def _require(what: str, found: str, expected: str, cure: str) -> None:
@@ -19,7 +19,7 @@ def _require(what: str, found: str, expected: str, cure: str) -> None:
         raise ClusterError(f"A worker has {what} {found}, and the flow has {expected}. {cure}")
 
 
-_SAME_ENCODERS = "Give every machine the same encoders, and set `precision` under [encoders]."
+_SAME_ENCODERS = "Install the same build on every machine, and set `precision` under [encoders]."
 
 
 def on_worker(version: str, function: Callable[..., Any], *arguments: Any) -> Any:
@@ -31,10 +31,12 @@ def unchanged(value: Any) -> Any:
     return value
 
 
-def similarities(pairs: pl.DataFrame, encoders: EncoderSettings, version: str) -> pl.DataFrame:
-    embedder = shared.embedder(encoders)
-    _require("the embedder", scorer_version(embedder), version, _SAME_ENCODERS)
-    return score_pairs(pairs, embedder).drop(pairs.columns)
+def assessments(
+    pairs: pl.DataFrame, model: ReadingModel, version: str, scorer: str, settings: FilterSettings
+) -> pl.DataFrame:
+    _require("the word vectors", scorer_version(), scorer, _SAME_ENCODERS)
+    _require("the model", model.version, version, _SAME_ENCODERS)
+    return assess(pairs, model, settings)
 
 
 def stances(pairs: pl.DataFrame, model: StanceModel, version: str) -> pl.DataFrame:

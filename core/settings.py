@@ -17,14 +17,17 @@ Count = Annotated[int, Field(ge=1)]
 Port = Annotated[int, Field(ge=0, le=65535)]
 WebAddress = Annotated[str, StringConstraints(pattern=r"^https?://\S+$")]
 
+EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+NLI_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+
 
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
 class EncoderSettings(Section):
-    embedding: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    nli: str = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+    embedding: str = EMBEDDING_MODEL
+    nli: str = NLI_MODEL
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     cache_mb: Count = 2048
 
@@ -57,7 +60,7 @@ class FetchSettings(Section):
 
 class FilterSettings(Section):
     preset: Literal["recall", "paper", "none"] = "recall"
-    min_embedding_similarity: Share = 0.45
+    min_embedding_similarity: Share = 0.2
     min_word_coverage: Share = 0.4
 
 

@@ -38,7 +38,7 @@ def _sentences(pair: Row) -> list[Sentence]:
     """In their order. Of a very long page, the hundred closest in wording to the claim."""
     if len(sentences := split_sentences(pair["text"])) <= MAX_SENTENCES:
         return sentences
-    reading = read(pl.DataFrame({"claim": [pair["claim"]], "document": [pair["text"]]}), None)
+    reading = read(pl.DataFrame({"claim": [pair["claim"]], "document": [pair["text"]]}))
     return [sentences[position] for position in sorted(reading.sentences["position"])]
 
 

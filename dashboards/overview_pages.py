@@ -122,11 +122,11 @@ def overview(request: Request, desk: CurrentDesk) -> Response:
 @router.get("/models")
 def models(request: Request, desk: CurrentDesk, evaluation: str = "") -> Response:
     warehouse = desk.warehouse
-    evaluations = warehouse.query("FROM evaluations ORDER BY row_id DESC").to_dicts()
+    stored = warehouse.query("FROM evaluations ORDER BY row_id DESC").to_dicts()
+    evaluations = [row | json.loads(row["details"]) for row in stored]
     chosen = next((row for row in evaluations if evaluation in ("", row["evaluation_id"])), None)
     if chosen:
         only = [chosen["evaluation_id"]]
-        chosen = chosen | json.loads(chosen["details"])
         chosen["calibration"] = warehouse.query(_CALIBRATION, evaluation_id=only).to_dicts()
         chosen["worst"] = warehouse.query(_WORST, evaluation_id=only).to_dicts()
     versions = model_rows(warehouse.workspace)

@@ -17,13 +17,12 @@ from stancehouse.errors import (
     WarehouseError,
 )
 from stancehouse.flows.handover import received
+from stancehouse.tasks.assessing import assess, rationale_rows
 from stancehouse.tasks.deciding import check_row, decide, standing_verdicts
 from stancehouse.tasks.fetching import gather
-from stancehouse.tasks.judging import judge, rationale_rows
 from stancehouse.tasks.matching import match
 from stancehouse.tasks.reporting import markdown_table, publish, say, warn
 from stancehouse.tasks.run import Run
-from stancehouse.tasks.scoring import score
 from stancehouse.tasks.searching import search
 from stancehouse.tasks.selecting import load_claims
 from stancehouse.tasks.storing import publish_validations, store, tidy, watch_drift
@@ -48,10 +47,8 @@ def _check_batch(run: Run, claims: pl.DataFrame) -> None:
         searched = search(run, claims)
     with run.timing("fetch"):
         gathered = gather(run, claims, searched)
-    with run.timing("similarity"):
-        pairs = score(run, claims, gathered)
-    with run.timing("stance"):
-        judged = judge(run, pairs)
+    with run.timing("similarity and stance"):
+        pairs, judged = assess(run, claims, gathered)
     with run.timing("verdict"):
         verdicts, checks = decide(run, claims, gathered, judged)
     with run.timing("matching"):

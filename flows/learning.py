@@ -13,14 +13,16 @@ from stancehouse.errors import InputError, ModelUnavailableError
 from stancehouse.evaluation import promotion
 from stancehouse.evaluation.folds import claim_groups, splits
 from stancehouse.evaluation.scoring import Round
+from stancehouse.evaluation.tables import seen_notice
 from stancehouse.flows.handover import received
 from stancehouse.ids import content_id
 from stancehouse.names import STANCES
 from stancehouse.stance import fitting
-from stancehouse.stance.catalogue import fit_from_scratch, fit_on_starter
-from stancehouse.stance.trained import TRAINED, claim_hashes
+from stancehouse.stance.catalogue import encoder_seen, fit_from_scratch, fit_on_starter
+from stancehouse.stance.seen import was_seen
+from stancehouse.stance.trained import TRAINED, foundation
 from stancehouse.tasks.learning import cross_validate, publish_scores, scored, validate_labels
-from stancehouse.tasks.reporting import markdown_table, publish, say
+from stancehouse.tasks.reporting import markdown_table, publish, say, warn
 from stancehouse.tasks.storing import publish_validations, store
 from stancehouse.tasks.workers import workers_for
 from stancehouse.warehouse import registry
@@ -56,10 +58,19 @@ def scorable_labels(warehouse: Warehouse, corpus: str) -> pl.DataFrame:
 
 
 def evaluated(
-    warehouse: Warehouse, about: dict[str, Any], labels: pl.DataFrame, rounds: list[Round]
+    warehouse: Warehouse,
+    about: dict[str, Any],
+    labels: pl.DataFrame,
+    rounds: list[Round],
+    seen: np.ndarray | None = None,
 ) -> dict[str, Any]:
-    """Scores the rounds, and stores and publishes the scores."""
-    scores, tables = scored(about, labels, rounds)
+    """Scores the rounds, and stores and publishes the scores.
+
+    `seen` is a mask of the labels that the model's encoder was trained on.
+    """
+    scores, tables = scored(about, labels, rounds, seen)
+    if scores["encoder_seen_pairs"]:
+        warn(seen_notice(scores))
     store(warehouse, tables)
     publish_scores(scores)
     publish_validations(warehouse)
@@ -78,13 +89,14 @@ def evaluate(
     )
     rounds = cross_validate(warehouse, corpus, fit, labels, splits(labels, protocol, seed))
     about = {"model": model, "model_version": model, "corpus": corpus, "protocol": protocol}
-    return evaluated(warehouse, about | {"seed": seed}, labels, rounds)
+    seen = encoder_seen(model, warehouse.workspace.settings.encoders)
+    return evaluated(warehouse, about | {"seed": seed}, labels, rounds, was_seen(labels, seen))
 
 
 def _unseen(labels: pl.DataFrame, seen: np.ndarray) -> np.ndarray:
-    """The rows whose claims are not among those hashes, nor rewordings of one that is."""
+    """The rows whose texts are not among those hashes, nor grouped with a row whose are."""
     groups = claim_groups(labels)
-    return ~np.isin(groups, groups[np.isin(claim_hashes(labels["claim"]), seen)])
+    return ~np.isin(groups, groups[was_seen(labels, seen)])
 
 
 def _contest(
@@ -92,7 +104,7 @@ def _contest(
 ) -> promotion.Decision:
     """The challenger's out-of-fold stances against the champion's, on claims new to both.
 
-    `seen` has the claims of the starter that the challenger was built on.
+    `seen` has the texts of the reader and of the starter that the challenger was built on.
     """
     try:
         champion = registry.load_trained(workspace, name, registry.promoted(workspace, name)[-1])
@@ -110,7 +122,10 @@ def _contest(
     challenger = pl.concat([one.judged for one in rounds]).sort("at")["stance"].filter(fresh)
     with workers_for(workspace.settings.cluster) as workers:
         judged = workers.over_pairs(
-            remote.stances, unseen, workers.share(champion), champion.version
+            remote.stances,
+            unseen.select("claim", "document"),
+            workers.share(champion),
+            champion.version,
         )
     return promotion.compare(unseen, challenger, judged["stance"])
 
@@ -124,7 +139,9 @@ def _train(
     labels = read_labels(warehouse, corpora).filter(
         ~pl.col("split").is_in(["dev", "test"]).fill_null(False)
     )
-    version = content_id(labels_version(labels), from_scratch)
+    # On another foundation the same labels make another model.
+    built_on = filter(None, [foundation(name, workspace.settings.encoders)])
+    version = content_id(labels_version(labels), from_scratch, *built_on)
     if len(warehouse.query("FROM trainings", model=[name], labels_version=[version])):
         return {
             "model": name,
@@ -139,7 +156,8 @@ def _train(
     fit = partial(fit_on_starter, starter) if starter else own
     corpus = "+".join(labels["corpus"].unique().sort())
     rounds = cross_validate(warehouse, corpus, fit, labels, rotation)
-    seen = starter.seen if starter else np.empty(0, np.uint64)
+    seen = encoder_seen(name, workspace.settings.encoders)
+    seen = np.union1d(seen, starter.seen) if starter else seen
     decision = _contest(workspace, name, labels, rounds, seen)
     say(f"Fitting on all {labels.height:,} pairs.")
     with workers_for(workspace.settings.cluster) as workers:
@@ -147,6 +165,8 @@ def _train(
 
     row: dict[str, Any] = {"model": name, "model_version": model.version, "evaluation_id": None}
     tables = registry.promotion(name, model.version) if decision.promote else {}
+    if not decision.promote and registry.outdated_notice(workspace, name):
+        tables = registry.promotion(name, registry.promoted(workspace, name)[-1], "rollback")
     # Scores on claims that the starter learned from would flatter, so they are left out.
     if (fair := np.flatnonzero(_unseen(labels, seen))).size:
         kept = [Round(one.judged.filter(pl.col("at").is_in(fair)), None) for one in rounds]
@@ -167,6 +187,12 @@ def _train(
     return row | {"promoted": decision.promote}
 
 
+def _still_there(warehouse: Warehouse, corpora: list[str]) -> list[str]:
+    """The corpora, or none for all if one of them is gone."""
+    present = warehouse.query("SELECT DISTINCT corpus FROM labels").to_series()
+    return corpora if set(corpora) <= set(present) else []
+
+
 @flow(name="train")
 def train(
     workspace: str, model: str, corpora: list[str] | None = None, from_scratch: bool = False
@@ -174,6 +200,10 @@ def train(
     """Gathers labels, validates, cross-validates, fits, registers, and promotes if it should."""
     warehouse = Warehouse(Workspace.find(workspace))
     with FileLock(warehouse.workspace.root / "train.lock"):
+        refit = registry.awaited_refit(warehouse.workspace, model)
+        if refit and not (corpora or from_scratch):
+            say(f"Fitting {refit.version} again, as it was trained.")
+            corpora, from_scratch = _still_there(warehouse, refit.corpora), refit.from_scratch
         outcome = _train(warehouse, model, corpora or [], from_scratch)
     publish_validations(warehouse)
     return outcome

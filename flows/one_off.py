@@ -5,7 +5,6 @@ import socket
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from pkgutil import resolve_name
 from shutil import disk_usage
 from typing import Any
@@ -73,7 +72,6 @@ def flow_runner(workspace: Workspace) -> Iterator[Callable[..., Any]]:
             if starting and name.startswith("checking:"):
                 # Seconds of imports that a check needs, done while the server starts.
                 great_expectations()
-                import_module("torch")
             wait_until_ready()
             require_server()
             # The tag lets `serve` tell a crashed run from a live one.

@@ -13,7 +13,6 @@ from typing import Any
 import polars as pl
 from prefect import tags
 
-from stancehouse.encoders import shared
 from stancehouse.errors import StancehouseError
 from stancehouse.expectations.runner import great_expectations
 from stancehouse.flows.checking import check
@@ -56,12 +55,10 @@ def _warm(workspace: Workspace) -> None:
     settings = workspace.settings
     # A check reports what can't be loaded, to the person who asked for it.
     with suppress(StancehouseError):
-        shared.embedder(settings.encoders).load()
         if not settings.cluster.address:
             model = load_model(workspace)
+            model.warm_up()
             model.judge(pl.DataFrame({"claim": ["Warm"], "document": ["Warm"]}))
-            if not model.version.startswith("fast"):
-                shared.nli(settings.encoders).load()
 
 
 def _stop_with_parent() -> None:

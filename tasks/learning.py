@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import polars as pl
 from prefect import task
 from prefect.cache_policies import NO_CACHE
@@ -22,7 +23,13 @@ from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.checking import VALIDATIONS
 from stancehouse.warehouse.tables.learning import EVALUATIONS, PREDICTIONS
 
-DETAILS = ("intervals", "rationales_when_quoted", "verdicts")
+DETAILS = (
+    "intervals",
+    "rationales_when_quoted",
+    "verdicts",
+    "encoder_seen_pairs",
+    "unseen_macro_f1",
+)
 
 
 @task(name="validate labels", cache_policy=NO_CACHE)
@@ -68,12 +75,12 @@ def cross_validate(
 
 
 def scored(
-    about: dict[str, Any], labels: pl.DataFrame, rounds: list[Round]
+    about: dict[str, Any], labels: pl.DataFrame, rounds: list[Round], seen: np.ndarray | None = None
 ) -> tuple[dict[str, Any], dict[str, pl.DataFrame]]:
     """The scores, and the rows of `evaluations` and `predictions` that hold them."""
     judged = pl.concat([one.judged for one in rounds])
     evaluation_id = content_id(about, labels_version(labels), judged["stance"].to_list())
-    scores = about | {"evaluation_id": evaluation_id} | score_rounds(labels, rounds)
+    scores = about | {"evaluation_id": evaluation_id} | score_rounds(labels, rounds, seen)
     rows = labels[judged["at"]].select("label_id", label="stance")
     predictions = judged.with_columns(*rows, evaluation_id=pl.lit(evaluation_id))
     details = json.dumps({name: scores[name] for name in DETAILS})

@@ -11,9 +11,6 @@ from stancehouse.warehouse.tables.checking import MATCHES
 
 @task(name="earlier fact-checks", cache_policy=NO_CACHE)
 def match(run: Run, claims: pl.DataFrame) -> pl.DataFrame:
-    if not (run.engines or run.fact_check_count):
-        # Nothing else in this run needs an encoder, so the user is spared its download.
-        return MATCHES.frame([])
     known_ids, index = run.known_claims
     nearest = index.nearest(claims["text"].to_list(), SHOWN_MATCHES + 1)
     return MATCHES.frame(

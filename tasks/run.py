@@ -12,18 +12,18 @@ import polars as pl
 from stancehouse import remote
 from stancehouse.claims.matching import ClaimIndex
 from stancehouse.clock import now
-from stancehouse.encoders import shared
 from stancehouse.ids import content_id
 from stancehouse.search.engine import Engine
 from stancehouse.search.services import engine_names, web_engines
-from stancehouse.stance.model import StanceModel
+from stancehouse.similarity.scores import scorer_version
+from stancehouse.stance.model import ReadingModel
 from stancehouse.state import State
 from stancehouse.tasks.reporting import warn
 from stancehouse.tasks.workers import Workers
 from stancehouse.verdict.reliability import Reliability
 from stancehouse.verdict.rule import WEIGHING_VERSION
 from stancehouse.warehouse.indexing import indexed_archive, indexed_claims
-from stancehouse.warehouse.registry import load_model
+from stancehouse.warehouse.registry import load_model, outdated_notice
 from stancehouse.warehouse.source_records import read_reliability, source_ratings
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.web.fetcher import Fetcher
@@ -47,7 +47,9 @@ class Run:
         self._warned: set[str] = set()
 
     @cached_property
-    def model(self) -> StanceModel:
+    def model(self) -> ReadingModel:
+        if notice := outdated_notice(self.warehouse.workspace, self._model_name):
+            self.warn_once(notice)
         return load_model(self.warehouse.workspace, self._model_name)
 
     @cached_property
@@ -57,6 +59,10 @@ class Run:
     def judge(self, pairs: pl.DataFrame) -> pl.DataFrame:
         model, version = self._shared_model, self.model.version
         return self.workers.over_pairs(remote.stances, pairs, model, version)
+
+    def assess(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        given = (self._shared_model, self.model.version, scorer_version(), self.settings.filter)
+        return self.workers.over_pairs(remote.assessments, pairs, *given)
 
     @cached_property
     def _truths(self) -> pl.DataFrame:
@@ -77,7 +83,7 @@ class Run:
 
     @cached_property
     def known_claims(self) -> tuple[list[str], ClaimIndex]:
-        return indexed_claims(self.warehouse, shared.embedder(self.settings.encoders))
+        return indexed_claims(self.warehouse)
 
     @cached_property
     def basis(self) -> str:

@@ -31,8 +31,8 @@ class Workers:
     def over_pairs(
         self, function: Callable[..., pl.DataFrame], pairs: pl.DataFrame, *arguments: Any
     ) -> pl.DataFrame:
-        """`function(claims and documents, *arguments)`, which must give a row per pair."""
-        return function(pairs.select("claim", "document"), *arguments)
+        """`function(some of the pairs, *arguments)`, which must give a row per pair."""
+        return function(pairs, *arguments)
 
 
 class _Cluster(Workers):
@@ -80,7 +80,7 @@ class _Cluster(Workers):
     ) -> pl.DataFrame:
         # Two parts a worker, so that one slow part leaves the others less to wait for.
         size = max(_FEWEST_PAIRS, -(-pairs.height // (2 * max(1, self._count()))))
-        parts = pairs.select("claim", "document").iter_slices(size)
+        parts = pairs.iter_slices(size)
         started = [self.start(function, part, *arguments) for part in parts]
         return pl.concat([result() for result in started])
 

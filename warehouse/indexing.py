@@ -10,9 +10,9 @@ from safetensors import SafetensorError
 
 from stancehouse.claims.described import Described
 from stancehouse.claims.matching import ClaimIndex
-from stancehouse.encoders.embedder import Embedder
 from stancehouse.ids import content_id
 from stancehouse.search.archive import Archive
+from stancehouse.similarity.scores import scorer_version
 from stancehouse.warehouse.commits import write_atomically
 from stancehouse.warehouse.damage import damaged
 from stancehouse.warehouse.store import Warehouse
@@ -51,26 +51,26 @@ def indexed_archive(warehouse: Warehouse) -> Archive:
         return archive
 
 
-def _block(path: Path, texts: list[str], embedder: Embedder) -> Described:
+def _block(path: Path, texts: list[str]) -> Described:
     try:
         return Described.from_bytes(path.read_bytes())
     except (OSError, KeyError, ValueError, SafetensorError):
-        described = Described.of(texts, embedder)
+        described = Described.of(texts)
     if len(texts) == BLOCK_CLAIMS:
         path.parent.mkdir(exist_ok=True)
         write_atomically(path, described.to_bytes())
     return described
 
 
-def indexed_claims(warehouse: Warehouse, embedder: Embedder) -> tuple[list[str], ClaimIndex]:
+def indexed_claims(warehouse: Warehouse) -> tuple[list[str], ClaimIndex]:
     """Every claim's id, and their index. Full blocks are kept in files, named by their content."""
     known, folder = warehouse.query(_KNOWN_CLAIMS), warehouse.workspace.claim_index
     blocks = {}
     for part in known.iter_slices(BLOCK_CLAIMS):
         texts = part["text"].to_list()
-        name = content_id(embedder.revision, embedder.precision, part["claim_id"][0], texts)
+        name = content_id(scorer_version(), part["claim_id"][0], texts)
         path = folder / f"{name}.safetensors"
-        blocks[path] = _block(path, texts, embedder)
+        blocks[path] = _block(path, texts)
     for outdated in set(folder.glob("*.safetensors")) - blocks.keys():
         outdated.unlink(missing_ok=True)
-    return known["claim_id"].to_list(), ClaimIndex(list(blocks.values()), embedder)
+    return known["claim_id"].to_list(), ClaimIndex(list(blocks.values()))

@@ -2,14 +2,14 @@
 
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
-from stancehouse.errors import InputError
+from stancehouse.errors import InputError, ModelUnavailableError
 from stancehouse.settings import EncoderSettings
-from stancehouse.stance.model import StanceModel
-from stancehouse.stance.trained import TRAINED, Trained, starter_path
+from stancehouse.stance.model import ReadingModel
+from stancehouse.stance.trained import TRAINED, Header, Trained, starter_path
 from stancehouse.stance.zero_shot import ZeroShot
 from stancehouse.warehouse.commits import write_atomically
 from stancehouse.warehouse.store import Warehouse
@@ -17,10 +17,23 @@ from stancehouse.warehouse.tables.learning import PROMOTIONS
 from stancehouse.workspace import Workspace
 
 STARTER = "starter"
+OUTDATED = "It was fitted on the reader of another release, and can't run on this one's."
+_LAST_TRAINING = """
+    SELECT t.model_version, e.corpus FROM trainings t LEFT JOIN evaluations e USING (evaluation_id)
+    WHERE t.model = ? ORDER BY t.row_id
+"""
+
+
+class Refit(NamedTuple):
+    """An outdated model, and how it was trained. No `corpora` means all."""
+
+    version: str
+    corpora: list[str]
+    from_scratch: bool
 
 
 def _path(workspace: Workspace, version: str) -> Path:
-    """What follows a version's dot marks the encoders, and is no part of the weights."""
+    """What follows a version's dot marks the code and the reader, and is no part of the weights."""
     return workspace.models / f"{Path(version).name.partition('.')[0]}.safetensors"
 
 
@@ -33,14 +46,55 @@ def check_name(workspace: Workspace, name: str | None) -> None:
         )
 
 
-def promoted(workspace: Workspace, name: str) -> list[str]:
-    """The versions that a rollback would pass through, from the starter to the one in use."""
+def _is_outdated(workspace: Workspace, version: str) -> bool:
+    """A damaged file is not outdated: whoever loads it is told of the damage."""
+    if version == STARTER:
+        return False
+    try:
+        return Header.load(_path(workspace, version)).is_outdated(workspace.settings.encoders)
+    except ModelUnavailableError:
+        return False
+
+
+def _promotions(workspace: Workspace, name: str) -> list[str]:
     stack = [STARTER]
     if (workspace.root / "warehouse").exists():
         sql = "SELECT model_version, action FROM promotion_history ORDER BY row_id"
         for version, action in Warehouse(workspace).query(sql, model=[name]).rows():
             stack = [*stack, version] if action == "promote" else stack[:-1] or stack
     return stack
+
+
+def promoted(workspace: Workspace, name: str) -> list[str]:
+    """The versions that a rollback would pass through, from the starter to the one in use."""
+    stack = _promotions(workspace, name)
+    return [version for version in stack if not _is_outdated(workspace, version)]
+
+
+def awaited_refit(workspace: Workspace, name: str) -> Refit | None:
+    """The outdated model that was in use, or else was trained last, until `train` has run again."""
+    if not workspace.models.exists():
+        return None
+    corpus_of = dict(Warehouse(workspace).query(_LAST_TRAINING, [name]).rows())
+    trained = list(corpus_of)
+    if not trained or not _is_outdated(workspace, trained[-1]):
+        return None
+    in_use = _promotions(workspace, name)[-1]
+    version = in_use if _is_outdated(workspace, in_use) else trained[-1]
+    corpora = corpus_of[version].split("+") if corpus_of.get(version) else []
+    return Refit(version, corpora, len(Header.load(_path(workspace, version)).shares) == 1)
+
+
+def outdated_notice(workspace: Workspace, name: str | None) -> str | None:
+    """What to tell a user whose promoted model is passed over."""
+    name = name or workspace.settings.model
+    refit = awaited_refit(workspace, name)
+    if refit is None or refit.version != _promotions(workspace, name)[-1]:
+        return None
+    return (
+        f"{refit.version} is not used. {OUTDATED} The starter stands in until `stancehouse train`"
+        " fits it again from the same labels."
+    )
 
 
 @lru_cache(maxsize=4)
@@ -53,7 +107,7 @@ def load_trained(workspace: Workspace, name: str, version: str) -> Trained:
     return _loaded(path, workspace.settings.encoders)
 
 
-def load_model(workspace: Workspace, name: str | None = None) -> StanceModel:
+def load_model(workspace: Workspace, name: str | None = None) -> ReadingModel:
     """A model by name or version; without either, the one in the settings."""
     check_name(workspace, name)
     name = name or workspace.settings.model
@@ -77,16 +131,20 @@ def promotion(name: str, version: str, action: str = "promote") -> dict[str, pl.
 
 def model_rows(workspace: Workspace) -> list[dict[str, Any]]:
     """The starters, then every trained version."""
-    sql = "SELECT model, model_version, in_use, pair_count, decision FROM models ORDER BY row_id"
-    starters = [
+    sql = "SELECT model, model_version, pair_count, decision FROM models ORDER BY row_id"
+    starter = {"model_version": STARTER, "pair_count": None, "decision": "Ships with stancehouse."}
+    rows = [{"model": name, **starter} for name in TRAINED]
+    rows += Warehouse(workspace).query(sql).to_dicts() if workspace.root.exists() else []
+    in_use = {name: promoted(workspace, name)[-1] for name in TRAINED}
+    return [
         {
-            "model": name,
-            "model_version": STARTER,
-            "in_use": promoted(workspace, name)[-1] == STARTER,
+            "model": row["model"],
+            "model_version": row["model_version"],
+            "in_use": in_use[row["model"]] == row["model_version"],
+            "pair_count": row["pair_count"],
+            "decision": OUTDATED
+            if _is_outdated(workspace, row["model_version"])
+            else row["decision"],
         }
-        | {"pair_count": None, "decision": "Ships with stancehouse."}
-        for name in TRAINED
+        for row in rows
     ]
-    return starters + (
-        Warehouse(workspace).query(sql).to_dicts() if workspace.root.exists() else []
-    )

@@ -8,8 +8,9 @@ import numpy as np
 import safetensors.numpy
 from scipy import sparse
 
-from stancehouse.encoders.embedder import Embedder
-from stancehouse.text.bags import BUCKETS, KINDS, Bags, make_bags
+from stancehouse.similarity.word_vectors import word_vectors
+from stancehouse.text.bags import BUCKETS, KINDS, Bags, bags_of, count_words
+from stancehouse.text.dialect import standard_wording
 from stancehouse.text.language import script_language
 from stancehouse.text.normalise import normalise
 
@@ -32,10 +33,11 @@ class Described:
     arabic: np.ndarray
 
     @classmethod
-    def of(cls, claims: Sequence[str], embedder: Embedder) -> "Described":
+    def of(cls, claims: Sequence[str]) -> "Described":
         texts = [_cleaned(claim) for claim in claims]
         arabic = np.array([script_language(text) == "ar" for text in texts])
-        return cls(make_bags([normalise(text) for text in texts]), embedder.embed(texts), arabic)
+        words = count_words([normalise(standard_wording(text)) for text in texts])
+        return cls(bags_of(words), word_vectors().of_words(words), arabic)
 
     def to_bytes(self) -> bytes:
         arrays = {"vectors": self.vectors, "arabic": self.arabic}

@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse
 
 from stancehouse.claims.described import Described
-from stancehouse.encoders.embedder import Embedder
 from stancehouse.text.bags import KINDS, inverse_frequencies
 
 SHOWN_SIMILARITY = 0.45
@@ -23,8 +22,8 @@ def _lengths(bag: sparse.csr_array, squared_weights: np.ndarray) -> np.ndarray:
 class ClaimIndex:
     """Known claims, in any number of blocks, each with its fact-check's headline if it has one."""
 
-    def __init__(self, blocks: Sequence[Described], embedder: Embedder) -> None:
-        self._blocks, self._embedder = blocks, embedder
+    def __init__(self, blocks: Sequence[Described]) -> None:
+        self._blocks = blocks
         self._bags = {k: sparse.vstack([b.bags[k] for b in blocks], format="csr") for k in KINDS}
         self._weights = {k: inverse_frequencies(bag) ** 2 for k, bag in self._bags.items()}
         self._lengths = {k: _lengths(bag, self._weights[k]) for k, bag in self._bags.items()}
@@ -45,7 +44,7 @@ class ClaimIndex:
         """For each claim, the positions and similarities of the closest known ones."""
         result = []
         for start in range(0, len(claims), _QUERIES_AT_ONCE):
-            batch = Described.of(claims[start : start + _QUERIES_AT_ONCE], self._embedder)
+            batch = Described.of(claims[start : start + _QUERIES_AT_ONCE])
             for arabic, wording, meaning in zip(batch.arabic, *self.signals(batch), strict=True):
                 scores = np.where(
                     self._arabic == arabic,

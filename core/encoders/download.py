@@ -6,10 +6,16 @@ from pathlib import Path
 
 from stancehouse.errors import ModelUnavailableError
 from stancehouse.ids import content_id
+from stancehouse.settings import EMBEDDING_MODEL, NLI_MODEL
 
 # Safetensors only: other weight formats can run code when they are loaded.
 _FILES = ["*.json", "model*.safetensors", "*.model", "vocab.txt", "merges.txt"]
 _OTHER_FORMATS = ["onnx/*", "openvino/*"]
+# What ships was fitted on these very weights, whatever is later published under their names.
+_REVISIONS = {
+    NLI_MODEL: "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+    EMBEDDING_MODEL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+}
 
 
 def _complete(folder: Path) -> bool:
@@ -26,15 +32,18 @@ def locate(name: str) -> tuple[Path, str]:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import huggingface_hub as hub
 
+    revision = _REVISIONS.get(name)
     try:
-        cached = hub.try_to_load_from_cache(name, "config.json")
+        cached = hub.try_to_load_from_cache(name, "config.json", revision=revision)
         if isinstance(cached, str) and _complete(folder := Path(cached).parent):
             return folder, folder.name
         print(f"Downloading {name}. This happens once.", file=sys.stderr)
         # Loading an earlier model turns them off.
         hub.utils.enable_progress_bars()
         folder = Path(
-            hub.snapshot_download(name, allow_patterns=_FILES, ignore_patterns=_OTHER_FORMATS)
+            hub.snapshot_download(
+                name, revision=revision, allow_patterns=_FILES, ignore_patterns=_OTHER_FORMATS
+            )
         )
     except Exception as error:
         raise ModelUnavailableError(

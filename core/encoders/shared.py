@@ -4,7 +4,13 @@ from functools import cache
 
 from stancehouse.encoders.embedder import Embedder
 from stancehouse.encoders.nli import NliEncoder
+from stancehouse.encoders.reader import Reader
 from stancehouse.settings import EncoderSettings
+
+
+@cache
+def reader(settings: EncoderSettings) -> Reader:
+    return Reader(settings)
 
 
 @cache

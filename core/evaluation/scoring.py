@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from stancehouse.evaluation import metrics
@@ -37,8 +38,23 @@ def _in_gold(gold: list[dict[str, int]], quoted: list[dict[str, Any]]) -> bool:
     return any(span["start"] <= middle <= span["end"] for span in gold)
 
 
-def score_rounds(labels: pl.DataFrame, rounds: Sequence[Round]) -> dict[str, Any]:
-    """Scores of the pooled out-of-fold predictions."""
+def _disclosure(gold: np.ndarray, predicted: np.ndarray, seen: np.ndarray) -> dict[str, Any]:
+    """How many of the rows the encoder was trained on, and if any, the score without them."""
+    unseen_score = None
+    if seen.any() and not seen.all():
+        matrix = metrics.confusion(gold[~seen], predicted[~seen])
+        unseen_score = round(float(metrics.macro_f1(matrix)), 2)
+    return {"encoder_seen_pairs": int(seen.sum()), "unseen_macro_f1": unseen_score}
+
+
+def score_rounds(
+    labels: pl.DataFrame, rounds: Sequence[Round], seen: np.ndarray | None = None
+) -> dict[str, Any]:
+    """Scores of the pooled out-of-fold predictions.
+
+    `seen` is a mask of the labels that the model's encoder was trained on.
+    """
+    seen = np.zeros(labels.height, dtype=bool) if seen is None else seen
     judged = pl.concat([one.judged for one in rounds])
     tested = labels[judged["at"]]
     gold, predicted = metrics.stance_codes(tested["stance"]), metrics.stance_codes(judged["stance"])
@@ -50,6 +66,7 @@ def score_rounds(labels: pl.DataFrame, rounds: Sequence[Round]) -> dict[str, Any
     error = metrics.calibration_error(gold, judged.select(PROBABILITIES).to_numpy())
     return {
         "pair_count": judged.height,
+        **_disclosure(gold, predicted, seen[judged["at"].to_numpy()]),
         **{score.__name__: round(float(score(matrix)), 2) for score in _HEADLINES},
         "f1": dict(zip(STANCES, metrics.f1(matrix).round(2).tolist(), strict=True)),
         "calibration_error": round(error, 2),

@@ -27,7 +27,7 @@ class System:
         probabilities = self.probabilities(pairs)
         related = np.flatnonzero(probabilities.argmax(axis=1) != STANCES.index("unrelated"))
         found = [pl.DataFrame(schema={"pair": pl.Int64, "rationale": RATIONALE})]
-        for at, reading in readings(pairs[related], None):
+        for at, reading in readings(pairs[related]):
             merits = reading.sentences["score"].to_numpy()
             quotes = rationales(reading, probabilities[related[at]], merits)
             found.append(pl.DataFrame({"pair": related[at], "rationale": quotes}))

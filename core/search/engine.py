@@ -22,6 +22,10 @@ class Query:
     weight: float = 1.0
     until: date | None = None
 
+    @property
+    def is_subquery(self) -> bool:
+        return self.weight < 1
+
 
 @dataclass(frozen=True)
 class Hit:

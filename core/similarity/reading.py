@@ -1,44 +1,96 @@
-"""Chooses the sentences of each document that bear on its claim."""
+"""Reads claims and documents once, for both similarity and stance."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from stancehouse.encoders.embedder import Embedder
-from stancehouse.text.bags import BUCKETS, KINDS, Bags, make_bags
+from stancehouse.similarity.containment import containment
+from stancehouse.similarity.word_vectors import word_vectors
+from stancehouse.text.bags import BUCKETS, KINDS, Bags, WordCounts, bags_of, count_words
+from stancehouse.text.chatter import without_chatter
 from stancehouse.text.cues import cue_counts
+from stancehouse.text.dialect import standard_wording
 from stancehouse.text.distinct import numbered
 from stancehouse.text.language import script_language
 from stancehouse.text.normalise import normalise
 from stancehouse.text.sentences import split_sentences
 
 MAX_SENTENCES = 100
-_EMBEDDED_SENTENCES = 3
 _FOREIGN_WORDS = 6
+# A foreign sentence shares no wording, so this share of its meaning stands in for that.
+_MEANING_AS_WORDING = 0.6
 _CHUNK_CHARACTERS = 8_000_000
+# What a pair costs however short it is.
+_PAIR_CHARACTERS = 1_000
+_COSINES_AT_ONCE = 20_000
+_GRAM_LENGTHS = {"unigrams": 1, "bigrams": 2, "trigrams": 3}
 _EQUAL = np.ones(BUCKETS, np.float32)
 
 
 @dataclass(frozen=True)
 class Reading:
-    """Pairs and their sentences. `claim_row`, `row` and `shared_row` index the three bags.
+    """Pairs and their sentences.
 
-    The last has the terms that a sentence shares with its pair's claim.
+    `pairs` has a row per pair: `pair`, `claim` (in plain wording), `document`, `title`,
+    `claim_row`, the claim's cues, and its containment in `unigrams`, `bigrams` and `trigrams`.
 
-    `pairs` has a row per pair: `pair`, `claim`, `document`, `claim_row`, and the claim's cues.
-    `sentences` has up to 100 rows per pair, best first: `pair`, `row`, `position`, `start`,
-    `end`, `text`, its cues, `foreign`, `relevance` (by wording), `embedding` (null where not
-    computed), `score` and `rank`.
+    `every_sentence` has a row per sentence of each pair: `pair`, `row`, `shared_row`, `position`,
+    `start`, `end`, `text`, its cues, `foreign`, `relevance` (by wording) and `embedding`, which is
+    null until `with_meaning`.
+
+    `claim_row` and `row` index the words and bags of claims and of sentences. `shared_row` indexes
+    the bags of the terms that a sentence shares with its pair's claim.
     """
 
     pairs: pl.DataFrame
-    sentences: pl.DataFrame
+    every_sentence: pl.DataFrame
+    claim_words: WordCounts
+    sentence_words: WordCounts
     claim_bags: Bags
     sentence_bags: Bags
     shared_bags: Bags
+    has_meaning: bool = False
+
+    @cached_property
+    def ranked(self) -> pl.DataFrame:
+        """Every sentence with its `score` and `rank`, each pair's best first."""
+        meaning = pl.col("embedding").fill_null(0).clip(0)
+        foreign_wording = pl.max_horizontal("relevance", meaning * _MEANING_AS_WORDING)
+        wording = pl.when("foreign").then(foreign_wording).otherwise("relevance")
+        return (
+            self.every_sentence.with_columns(score=meaning + wording)
+            .sort("pair", "score", "position", descending=[False, True, False])
+            .with_columns(rank=pl.int_range(pl.len()).over("pair"))
+        )
+
+    @cached_property
+    def sentences(self) -> pl.DataFrame:
+        """The best hundred of each pair's ranked sentences."""
+        return self.ranked.filter(pl.col("rank") < MAX_SENTENCES)
+
+    def with_meaning(self) -> "Reading":
+        """The same reading, with every sentence's embedding similarity to its claim."""
+        if self.has_meaning:
+            return self
+        claims = pl.Series(word_vectors().of_words(self.claim_words))
+        sentences = pl.Series(word_vectors().of_words(self.sentence_words))
+        cosine = pl.lit(sentences).gather("row").arr.dot(pl.lit(claims).gather("claim_row"))
+        embedding = cosine.cast(pl.Float64).clip(-1, 1).round(5)
+        slices = self.every_sentence.iter_slices(_COSINES_AT_ONCE)
+        embedded = [part.with_columns(embedding=embedding) for part in slices]
+        every_sentence = pl.concat([self.every_sentence.clear(), *embedded])
+        return replace(self, every_sentence=every_sentence, has_meaning=True)
+
+    def without_meaning(self) -> "Reading":
+        """The same reading, with its sentences ranked by wording alone."""
+        if not self.has_meaning:
+            return self
+        every_sentence = self.every_sentence.with_columns(embedding=pl.lit(None, pl.Float64))
+        return replace(self, every_sentence=every_sentence, has_meaning=False)
 
     def per_pair(self, values: pl.DataFrame) -> pl.DataFrame:
         """Lines a frame with a `pair` column up with the pairs. A missing pair gets zeros."""
@@ -47,11 +99,21 @@ class Reading:
         )
         return joined.drop("pair").fill_null(strategy="zero")
 
-    def overlap(self, kind: str, weights: np.ndarray = _EQUAL) -> tuple[np.ndarray, np.ndarray]:
+    def only(self, chosen: np.ndarray) -> "Reading":
+        """The reading of the pairs that a mask chooses, numbered afresh."""
+        renumbered = pl.Series(np.cumsum(chosen) - chosen, dtype=self.pairs["pair"].dtype)
+        pair = pl.lit(renumbered).gather("pair").alias("pair")
+        sentences = self.every_sentence.filter(chosen[self.every_sentence["pair"].to_numpy()])
+        pairs = self.pairs.filter(chosen).with_columns(pair)
+        return replace(self, pairs=pairs, every_sentence=sentences.with_columns(pair))
+
+    def overlap(
+        self, sentences: pl.DataFrame, kind: str, weights: np.ndarray = _EQUAL
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Each sentence's weighted cosine with its claim, and its coverage of the claim."""
 
         def mass(bags: Bags, rows: str) -> np.ndarray:
-            return (bags[kind] @ weights)[self.sentences[rows].to_numpy()]
+            return (bags[kind] @ weights)[sentences[rows].to_numpy()]
 
         shared = mass(self.shared_bags, "shared_row")
         claim_mass = mass(self.claim_bags, "claim_row") + 1e-9
@@ -80,39 +142,30 @@ def _sentences(documents: list[str]) -> pl.DataFrame:
     return _described(frame).with_row_index("row")
 
 
-def _ranked(sentences: pl.DataFrame, by: str) -> pl.DataFrame:
-    ordered = sentences.sort("pair", by, "position", descending=[False, True, False])
-    return ordered.with_columns(rank=pl.int_range(pl.len()).over("pair"))
+def plain_wording(claim: str) -> str:
+    """A claim as the press would word it: with no chatter, and in standard Arabic."""
+    return standard_wording(without_chatter(claim))
 
 
-def _embedded(sentences: pl.DataFrame, claims: list[str], embedder: Embedder) -> pl.DataFrame:
-    """Embeds the best few by wording, and all that wording can't rank: the foreign ones."""
-    chosen = sentences.filter((pl.col("rank") < _EMBEDDED_SENTENCES) | pl.col("foreign"))
-    if chosen.is_empty():
-        return sentences
-    texts, rows = numbered(chosen["text"])
-    sentence_vectors = pl.Series(embedder.embed(texts)).gather(rows)
-    claim_vectors = pl.Series(embedder.embed(claims)).gather(chosen["claim_row"])
-    cosines = chosen.select(
-        "pair", "row", embedding=pl.lit(sentence_vectors).arr.dot(pl.lit(claim_vectors))
-    )
-    joined = sentences.drop("embedding").join(cosines, on=["pair", "row"], how="left")
-    return joined.with_columns(pl.col("embedding").cast(pl.Float64).clip(-1, 1))
-
-
-def read(pairs: pl.DataFrame, embedder: Embedder | None) -> Reading:
-    """Reads a frame of `claim` and `document`. Each distinct text is processed once."""
+def read(pairs: pl.DataFrame) -> Reading:
+    """Reads a frame of `claim`, `document` and perhaps `title`. Each distinct text is read once."""
     claim_texts, claim_rows = numbered(pairs["claim"])
     documents, document_rows = numbered(pairs["document"])
-    claims = _described(pl.DataFrame({"text": claim_texts}, schema={"text": pl.String}))
+    wordings = [plain_wording(claim) for claim in claim_texts]
+    claims = _described(pl.DataFrame({"text": wordings}, schema={"text": pl.String}))
     sentences = _sentences(documents)
-    described = pl.concat(
-        [
-            pairs.select("claim", "document").with_row_index("pair"),
-            claims.drop("text")[claim_rows].select(pl.all().name.prefix("claim_")),
-        ],
-        how="horizontal",
-    ).with_columns(claim_row=pl.Series(claim_rows), document_row=pl.Series(document_rows))
+    described = (
+        claims[claim_rows]
+        .select(pl.col("text").alias("claim"), pl.exclude("text").name.prefix("claim_"))
+        .with_columns(
+            document=pairs["document"],
+            title=pairs["title"] if "title" in pairs.columns else pl.lit(None, pl.String),
+            claim_row=pl.Series(claim_rows),
+            document_row=pl.Series(document_rows),
+        )
+        .with_row_index("pair")
+    )
+    described = described.hstack(containment(described, _GRAM_LENGTHS))
     other = pl.col("language") != pl.col("claim_language")
     rows = (
         described.select("pair", "claim_row", "document_row", "claim_language")
@@ -125,49 +178,42 @@ def read(pairs: pl.DataFrame, embedder: Embedder | None) -> Reading:
         )
         .with_row_index("shared_row")
     )
-    ours, theirs = (make_bags(part["normalised"].to_list()) for part in (claims, sentences))
+    claim_words = count_words(claims["normalised"].to_list())
+    sentence_words = count_words(sentences["normalised"].to_list())
+    ours, theirs = bags_of(claim_words), bags_of(sentence_words)
     at = rows["claim_row"].to_numpy(), rows["row"].to_numpy()
     shared = {kind: ours[kind][at[0]].multiply(theirs[kind][at[1]]) for kind in KINDS}
-    reading = Reading(described, rows, ours, theirs, shared)
-    relevance = np.mean([*reading.overlap("grams"), *reading.overlap("stems")], axis=0)
-    rows = _ranked(rows.with_columns(relevance=pl.Series(relevance).round(5)), "relevance")
-    if embedder:
-        rows = _embedded(rows, claim_texts, embedder)
-    meaning = pl.col("embedding").fill_null(0).clip(0)
-    # A foreign sentence shares no wording, so its meaning counts for both halves.
-    wording = pl.when("foreign").then(pl.max_horizontal("relevance", meaning * 0.6))
-    rows = rows.with_columns(score=meaning + wording.otherwise("relevance"))
-    return replace(reading, sentences=_ranked(rows, "score").filter(pl.col("rank") < MAX_SENTENCES))
+    reading = Reading(described, rows, claim_words, sentence_words, ours, theirs, shared)
+    overlaps = [*reading.overlap(rows, "grams"), *reading.overlap(rows, "stems")]
+    relevance = pl.Series(np.mean(overlaps, axis=0)).round(5)
+    return replace(reading, every_sentence=rows.with_columns(relevance=relevance))
 
 
 def _chunks(pairs: pl.DataFrame) -> list[pl.DataFrame]:
     """Frames of bounded size, where `at` is a pair's position in the whole."""
-    ordered = pairs.select("claim", "document").with_row_index("at").sort(pl.col("document").hash())
-    # The constant stands for what a pair costs however short it is.
-    cost = pl.col("document").str.len_chars().cast(pl.Int64) + 1_000
+    ordered = pairs.with_columns(at=pl.int_range(pl.len())).sort(pl.col("document").hash(), "at")
+    cost = pl.col("document").str.len_chars().cast(pl.Int64) + _PAIR_CHARACTERS
     return ordered.with_columns(chunk=cost.cum_sum() // _CHUNK_CHARACTERS).partition_by("chunk")
 
 
-def readings(
-    pairs: pl.DataFrame, embedder: Embedder | None
-) -> Iterator[tuple[np.ndarray, Reading]]:
+def readings(pairs: pl.DataFrame) -> Iterator[tuple[np.ndarray, Reading]]:
     """Readings of bounded size, each with the positions of its pairs in the frame."""
     for chunk in _chunks(pairs):
-        yield chunk["at"].to_numpy(), read(chunk, embedder)
+        yield chunk["at"].to_numpy(), read(chunk)
 
 
 def in_chunks(
-    pairs: pl.DataFrame, embedder: Embedder | None, work: Callable[[Reading], pl.DataFrame]
+    pairs: pl.DataFrame, work: Callable[[pl.DataFrame, Reading], pl.DataFrame]
 ) -> pl.DataFrame:
-    """Runs `work`, which gives a row per pair, on one or more pairs, and keeps their order."""
+    """Runs `work` on one or more pairs, a chunk at a time, and keeps their order.
+
+    `work` gets a chunk's rows and their reading, and gives a row per pair.
+    """
 
     def done(chunk: pl.DataFrame) -> pl.DataFrame:
-        return work(read(chunk, embedder)).with_columns(chunk["at"])
+        return work(chunk, read(chunk)).with_columns(chunk["at"])
 
-    if embedder:
-        parts = list(map(done, _chunks(pairs)))
-    else:
-        # With no encoder to fill the cores, one chunk's Python runs beside another's arithmetic.
-        with ThreadPoolExecutor(2) as pool:
-            parts = list(pool.map(done, _chunks(pairs)))
+    # One chunk's Python runs beside another's arithmetic.
+    with ThreadPoolExecutor(2) as pool:
+        parts = list(pool.map(done, _chunks(pairs)))
     return pl.concat(parts).sort("at").drop("at")

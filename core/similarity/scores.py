@@ -2,31 +2,33 @@
 
 import polars as pl
 
-from stancehouse.encoders.embedder import Embedder
-from stancehouse.ids import content_id
+from stancehouse.ids import code_id, content_id
 from stancehouse.settings import FilterSettings
-from stancehouse.similarity.containment import trigram_containment
-from stancehouse.similarity.reading import Reading, in_chunks
+from stancehouse.similarity.reading import Reading
+from stancehouse.similarity.word_vectors import TRANSLATION_COSINE, word_vectors
+
+SCORES = ("trigram_containment", "embedding_similarity", "word_coverage", "cross_language")
+READING_CODE = ("text/*.py", "text/*.toml", "similarity/*.py")
 
 
-def _scores(reading: Reading) -> pl.DataFrame:
-    sentences = reading.sentences.with_columns(coverage=pl.Series(reading.overlap("stems")[1]))
-    scores = sentences.group_by("pair").agg(
-        embedding_similarity=pl.col("embedding").max(),
-        word_coverage=pl.col("coverage").max().cast(pl.Float64).clip(0, 1),
-        cross_language=pl.col("foreign").first(),
+def scorer_version() -> str:
+    return content_id(word_vectors().revision, code_id(*READING_CODE))[:8]
+
+
+def similarity_scores(reading: Reading) -> pl.DataFrame:
+    """The `SCORES` of each pair."""
+    sentences = reading.with_meaning().ranked
+    _, coverage = reading.overlap(sentences, "stems")
+    scores = (
+        sentences.with_columns(coverage=coverage)
+        .group_by("pair")
+        .agg(
+            embedding_similarity=pl.col("embedding").max(),
+            word_coverage=pl.col("coverage").max().cast(pl.Float64).clip(0, 1),
+            cross_language=pl.col("foreign").first(),
+        )
     )
-    return reading.per_pair(scores)
-
-
-def scorer_version(embedder: Embedder) -> str:
-    return content_id(embedder.revision, embedder.precision)[:8]
-
-
-def score_pairs(pairs: pl.DataFrame, embedder: Embedder) -> pl.DataFrame:
-    """Adds the similarity columns to a frame of `claim` and `document`."""
-    scores = in_chunks(pairs, embedder, _scores)
-    return pairs.with_columns(trigram_containment(pairs), *scores)
+    return reading.pairs.select(trigram_containment="trigrams").hstack(reading.per_pair(scores))
 
 
 def drop_reason(settings: FilterSettings) -> pl.Expr:
@@ -39,7 +41,8 @@ def drop_reason(settings: FilterSettings) -> pl.Expr:
             .when(embedding <= 0)
             .then(pl.lit("no embedding similarity"))
         )
-    close = (embedding >= settings.min_embedding_similarity) | (
+    allowance = pl.when("cross_language").then(TRANSLATION_COSINE).otherwise(1)
+    close = (embedding >= settings.min_embedding_similarity * allowance) | (
         pl.col("word_coverage") >= settings.min_word_coverage
     )
     return pl.when(~close & (settings.preset == "recall")).then(pl.lit("too little in common"))

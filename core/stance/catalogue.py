@@ -10,7 +10,7 @@ from stancehouse.names import STANCES
 from stancehouse.settings import EncoderSettings
 from stancehouse.stance import fitting
 from stancehouse.stance.model import StanceModel, judgements
-from stancehouse.stance.trained import TRAINED, Trained
+from stancehouse.stance.trained import TRAINED, Trained, reader_of
 from stancehouse.stance.zero_shot import ZeroShot
 from stancehouse.verdict.rule import VerdictRule
 
@@ -30,6 +30,12 @@ class Majority:
 
     def judge(self, pairs: pl.DataFrame) -> pl.DataFrame:
         return judgements(np.tile(self.shares, (pairs.height, 1)), [[]] * pairs.height)
+
+
+def encoder_seen(name: str, encoders: EncoderSettings) -> np.ndarray:
+    """Hashes of the texts that a model knows however its heads are fitted."""
+    reader = reader_of(name, encoders)
+    return reader.seen if reader else np.empty(0, np.uint64)
 
 
 def fit_from_scratch(

@@ -1,81 +1,88 @@
-"""One fitted stance classifier: three questions in turn, and a ranker of sentences."""
+"""One fitted stance classifier: cheap heads, a gate, the reader's heads, a ranker of sentences."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy.special import expit, log_softmax, softmax
+from scipy.special import expit, logit, softmax
 
-from stancehouse.encoders.nli import Inference, NliEncoder
+from stancehouse.encoders.reader import Opinions, Reader
 from stancehouse.similarity.reading import Reading
 from stancehouse.stance import features
 from stancehouse.stance.heads import Arrays, Head
-from stancehouse.stance.passages import passages
+from stancehouse.stance.passages import PASSAGE_WORDS, skim
+from stancehouse.stance.questions import QUESTIONS, Inputs, answer, stance_probabilities
 
-# A pair less likely than this to be related is not worth the NLI model's time.
+# With no reader, a pair less likely than this to be related is not asked the other questions.
 GATE = 0.1
+# A full passage less likely than this to be related is not worth the reader's time.
+READER_GATE = 0.15
+# The cheap heads know least across languages, so there the gate is this much lower.
+_ACROSS_ALLOWANCE = 0.3
 _CANDIDATE_SENTENCES = 20
 
 
-@dataclass(frozen=True)
-class Inputs:
-    """A row per pair. `meaning` holds the features that survive a change of language."""
+class Shape(NamedTuple):
+    """For each pair: whether it is across languages, and the words of its page."""
 
-    wording: np.ndarray
-    meaning: np.ndarray
-    states: np.ndarray
+    across: np.ndarray
+    words: np.ndarray
 
     @classmethod
-    def of(cls, reading: Reading, sentences: pl.DataFrame, weights: features.Weights) -> "Inputs":
-        wording = features.wording_features(reading, sentences, weights)
-        meaning = features.cue_features(reading).with_columns(features.meaning_features(reading))
-        arrays = [frame.cast(pl.Float32).to_numpy() for frame in (wording, meaning)]
-        return cls(arrays[0], arrays[1], np.empty((wording.height, 0), np.float32))
+    def of(cls, reading: Reading) -> "Shape":
+        sentences = reading.sentences.group_by("pair")
+        found = reading.per_pair(sentences.agg(pl.col("foreign").first(), pl.col("words").sum()))
+        return cls(found["foreign"].to_numpy(), found["words"].to_numpy())
+
+    def worth_reading(self, related_odds: np.ndarray) -> np.ndarray:
+        """A short page costs little to read and has few words to share, so its gate is lower."""
+        cost = np.minimum(self.words / PASSAGE_WORDS, 1) ** 2
+        gate = READER_GATE * cost * np.where(self.across, _ACROSS_ALLOWANCE, 1)
+        return (expit(related_odds) >= gate) & (self.words > 0)
+
+
+class Consultation(NamedTuple):
+    """The reader's `opinions` of some pairs, and `merits`: a `pair`, `position` and its `shows`."""
+
+    opinions: Opinions
+    merits: pl.DataFrame
 
     @classmethod
-    def joined(cls, parts: list["Inputs"]) -> "Inputs":
-        return cls(*(np.vstack([getattr(part, name) for part in parts]) for name in vars(parts[0])))
+    def of(cls, reader: Reader, reading: Reading, wanted: np.ndarray) -> "Consultation":
+        skimmed = skim(reading, wanted)
+        opinions = reader.read([one.passage for one in skimmed])
+        rows = [
+            (int(pair), position, float(merit))
+            for pair, one, merits in zip(wanted, skimmed, opinions.merits, strict=True)
+            for position, merit in zip(one.positions, merits, strict=False)
+        ]
+        schema = {"pair": reading.pairs["pair"].dtype, "position": pl.Int64, "shows": pl.Float64}
+        return cls(opinions, pl.DataFrame(rows, schema=schema, orient="row"))
 
-    def __getitem__(self, rows: np.ndarray) -> "Inputs":
-        return Inputs(self.wording[rows], self.meaning[rows], self.states[rows])
-
-    def inferred(self, inference: Inference) -> "Inputs":
-        labels = log_softmax(inference.logits, axis=1)
-        return Inputs(
-            self.wording, np.hstack([self.meaning, labels, np.exp(labels)]), inference.states
-        )
-
-    def view(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        """What a head reads: everything in the `same` language, and no wording `across` two."""
-        return np.hstack(
-            [self.wording, self.meaning] if name == "same" else [self.meaning]
-        ), self.states
-
-
-def infer(reading: Reading, wanted: np.ndarray, nli: NliEncoder) -> Inference:
-    return nli.infer(passages(reading, wanted), reading.pairs["claim"].gather(wanted).to_list())
-
-
-def stance_probabilities(related: np.ndarray, sided: np.ndarray, against: np.ndarray) -> np.ndarray:
-    """From the answers to: is it related? Does it take a side? Is it against?"""
-    taking = related * sided
-    return np.column_stack(
-        [taking * (1 - against), taking * against, related - taking, 1 - related]
-    )
+    def marking(self, sentences: pl.DataFrame) -> pl.DataFrame:
+        """The sentences with `shows`, which is null for those that were not read."""
+        on = ["pair", "position"]
+        return sentences.join(self.merits, on=on, how="left", maintain_order="left")
 
 
 def calibrated(probabilities: np.ndarray, bias: np.ndarray, temperature: float) -> np.ndarray:
     return softmax((np.log(probabilities + 1e-9) + bias) / temperature, axis=1)
 
 
-def candidates(sentences: pl.DataFrame) -> pl.DataFrame:
-    return sentences.filter(pl.col("rank") < _CANDIDATE_SENTENCES)
+def is_candidate(sentences: pl.DataFrame) -> pl.Series:
+    """Whether each sentence may be quoted: it is among the closest, or the reader read it."""
+    close = sentences["rank"] < _CANDIDATE_SENTENCES
+    return close | sentences["shows"].is_not_null() if "shows" in sentences.columns else close
 
 
 @dataclass(frozen=True)
 class Classifier:
-    """`heads` are named `view.question`, and `ranker`. `priors` answer for pairs the gate stops."""
+    """`heads` are named `view.question`, `view.question.read` after the reader, and `ranker`.
+
+    `priors` answer the last two questions for pairs that the gate stops.
+    """
 
     weights: features.Weights
     heads: Mapping[str, Head]
@@ -83,44 +90,48 @@ class Classifier:
     bias: np.ndarray
     temperature: float
 
-    def _answer(self, question: str, inputs: Inputs, across: np.ndarray) -> np.ndarray:
-        answers = np.empty(len(across))
-        for view, rows in (("same", ~across), ("across", across)):
-            if rows.any():
-                head = self.heads[f"{view}.{question}"]
-                answers[rows] = expit(head.log_odds(*inputs[rows].view(view)))
-        return answers
-
     def _merits(self, sentences: pl.DataFrame) -> np.ndarray:
-        """The ranker learned from wording, so across languages similarity decides."""
-        scores = sentences["score"].to_numpy()
+        """Each sentence's merit as a rationale."""
+        plain = pl.col("score") / 2
+        if "shows" in sentences.columns:
+            plain = plain * pl.col("shows").pipe(features.chance).fill_null(0)
+        unranked = sentences.select(plain).to_series().to_numpy()
         if "ranker" not in self.heads:
-            return scores
-        dense = features.sentence_features(candidates(sentences))
-        merits = np.zeros(len(scores))
-        chosen = (sentences["rank"] < _CANDIDATE_SENTENCES).to_numpy()
+            return unranked
+        chosen = is_candidate(sentences).to_numpy()
+        dense = features.sentence_features(sentences.filter(chosen))
+        merits = np.zeros(sentences.height)
         merits[chosen] = expit(self.heads["ranker"].log_odds(dense, dense[:, :0]))
+        # The ranker learned from wording, which says nothing across languages.
         foreign = sentences.select(pl.col("foreign").first().over("pair")).to_series().to_numpy()
-        return np.where(foreign, scores / 2, merits)
+        return np.where(foreign, unranked, merits)
 
-    def judge(self, reading: Reading, nli: NliEncoder | None) -> tuple[np.ndarray, np.ndarray]:
+    def judge(self, reading: Reading, reader: Reader | None) -> tuple[np.ndarray, np.ndarray]:
         """Each pair's probabilities, and each sentence's merit as a rationale."""
         sentences = features.scored_sentences(reading, self.weights)
-        inputs = Inputs.of(reading, sentences, self.weights)
-        best = reading.sentences.filter(rank=0).select("pair", "foreign", readable=pl.lit(True))
-        foreign, readable = (column.to_numpy() for column in reading.per_pair(best))
-        across = foreign & ("across.related" in self.heads)
-        related = self._answer("related", inputs, across) * readable
-        sided, against = (np.full(len(related), prior) for prior in self.priors)
+        inputs, shape = Inputs.of(reading, sentences, self.weights), Shape.of(reading)
+        across = shape.across & ("across.related" in self.heads)
+        related = np.where(shape.words > 0, answer(self.heads, "related", inputs, across), -np.inf)
+        odds = np.column_stack([related, np.tile(logit(self.priors), (len(related), 1))])
+        passes = shape.worth_reading(related) if reader else expit(related) >= GATE
         merits = np.zeros(sentences.height)
-        if (wanted := np.flatnonzero(related >= GATE)).size:
-            passed = inputs[wanted].inferred(infer(reading, wanted, nli)) if nli else inputs[wanted]
-            sided[wanted] = self._answer("sided", passed, across[wanted])
-            against[wanted] = self._answer("against", passed, across[wanted])
-            rows = (related >= GATE)[sentences["pair"].to_numpy()]
+        if passes.any():
+            inputs, across = inputs[passes], across[passes]
+            for at, question in enumerate(QUESTIONS[1:], 1):
+                odds[passes, at] = answer(self.heads, question, inputs, across)
+            if reader:
+                consultation = Consultation.of(reader, reading, np.flatnonzero(passes))
+                inputs = inputs.after_reading(odds[passes], consultation.opinions)
+                sentences = consultation.marking(sentences)
+                for at, question in enumerate(QUESTIONS):
+                    odds[passes, at] = answer(self.heads, f"{question}.read", inputs, across)
+            rows = passes[sentences["pair"].to_numpy()]
             merits[rows] = self._merits(sentences.filter(rows))
-        raw = stance_probabilities(related, sided, against)
-        return calibrated(raw, self.bias, self.temperature), merits
+        probabilities = stance_probabilities(odds)
+        # No bias towards the rare stances may give a side to a page that was not read.
+        open_rows = passes if reader else np.ones_like(passes)
+        probabilities[open_rows] = calibrated(probabilities[open_rows], self.bias, self.temperature)
+        return probabilities, merits
 
     def to_arrays(self) -> Arrays:
         arrays = {f"weights/{kind}": values for kind, values in self.weights.items()}

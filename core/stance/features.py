@@ -6,16 +6,15 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from stancehouse.similarity.containment import containment
+from stancehouse.similarity.alignment import alignment
 from stancehouse.similarity.reading import Reading
+from stancehouse.similarity.word_vectors import TRANSLATION_COSINE
 from stancehouse.stance.passages import denials
 from stancehouse.text.bags import BUCKETS, KINDS, present
 from stancehouse.text.cues import CUES
 
 Weights = Mapping[str, np.ndarray]
 _OVERLAPS = [f"{kind}_{measure}" for kind in KINDS for measure in ("cosine", "coverage")]
-# About what a faithful translation scores, where a faithful copy scores 1.
-_TRANSLATION_COSINE = 0.85
 _NUMBER = r"\d+(?:[.,]\d+)*"
 
 
@@ -36,7 +35,11 @@ def term_weights(readings: Iterable[Reading]) -> dict[str, np.ndarray]:
 
 def scored_sentences(reading: Reading, weights: Weights) -> pl.DataFrame:
     """The reading's sentences with their IDF-weighted overlaps."""
-    values = [v for kind in KINDS for v in reading.overlap(kind, weights[kind].astype(np.float32))]
+    values = [
+        measure
+        for kind in KINDS
+        for measure in reading.overlap(reading.sentences, kind, weights[kind].astype(np.float32))
+    ]
     return reading.sentences.with_columns(map(pl.Series, _OVERLAPS, values))
 
 
@@ -114,23 +117,38 @@ def wording_features(reading: Reading, sentences: pl.DataFrame, weights: Weights
         close_sentences=(pl.col("grams_coverage") > 0.35).sum().log1p(),
     )
     joint = _joint_coverage(reading, weights, 3) | _joint_coverage(reading, weights, 100)
-    shares = containment(reading.pairs, {"unigrams": 1, "bigrams": 2, "trigrams": 3})
+    shares = reading.pairs.select("unigrams", "bigrams", "trigrams")
     return reading.per_pair(found).with_columns(*pl.DataFrame(joint), *shares)
 
 
 def meaning_features(reading: Reading) -> pl.DataFrame:
-    discount = pl.when("foreign").then(_TRANSLATION_COSINE).otherwise(1)
+    discount = pl.when("foreign").then(TRANSLATION_COSINE).otherwise(1)
     embedding = (pl.col("embedding") / discount).clip(-1, 1).drop_nulls()
     found = reading.sentences.group_by("pair").agg(
         embedding_best=embedding.max(), embedding_top=embedding.top_k(3).mean()
     )
-    return reading.per_pair(found)
+    cosines = reading.per_pair(found)
+    return cosines.hstack(alignment(reading)) if reading.has_meaning else cosines
+
+
+def chance(log_odds: pl.Expr) -> pl.Expr:
+    return 1 / (1 + (-log_odds).exp())
+
+
+def _reader_marks(sentences: pl.DataFrame) -> pl.DataFrame:
+    shows = chance(pl.col("shows")).fill_null(0)
+    return sentences.select(
+        shows,
+        was_read=pl.col("shows").is_not_null(),
+        shows_behind=shows - shows.max().over("pair"),
+    )
 
 
 def sentence_features(sentences: pl.DataFrame) -> np.ndarray:
-    """For the rationale ranker. `sentences` come from `scored_sentences`."""
+    """For the rationale ranker. `sentences` are scored, and may have the reader's marks."""
     measures = pl.col(*_OVERLAPS, "score")
     position, score = pl.col("position"), pl.col("score")
+    marks = _reader_marks(sentences) if "shows" in sentences.columns else []
     return (
         sentences.select(
             measures,
@@ -146,6 +164,7 @@ def sentence_features(sentences: pl.DataFrame) -> np.ndarray:
             earliest_good=position
             == position.filter(score >= 0.7 * score.max()).min().over("pair"),
         )
+        .with_columns(marks)
         .cast(pl.Float32)
         .to_numpy()
     )

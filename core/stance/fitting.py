@@ -1,99 +1,104 @@
-"""Fits `fast` and `accurate`. Nothing here sees any row but the labels that it is given."""
+"""Fits the heads of `fast` and `accurate`. They see no row but the labels that they are given."""
 
 from dataclasses import dataclass
-from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy.optimize import minimize_scalar
-from scipy.special import expit
+from scipy.special import expit, logit
 
-from stancehouse.encoders import shared
-from stancehouse.encoders.nli import Inference, NliEncoder
+from stancehouse.encoders.reader import Opinions, Reader
 from stancehouse.evaluation.folds import assign_folds, claim_groups
-from stancehouse.evaluation.metrics import confusion, macro_f1, stance_codes, weighted_accuracy
-from stancehouse.names import STANCES
+from stancehouse.evaluation.metrics import stance_codes
+from stancehouse.names import SIDES
 from stancehouse.settings import EncoderSettings
 from stancehouse.similarity.reading import Reading, readings
 from stancehouse.stance import features
+from stancehouse.stance.calibration import calibration
 from stancehouse.stance.classifier import (
     GATE,
     Classifier,
-    Inputs,
+    Consultation,
+    Shape,
     calibrated,
-    candidates,
-    infer,
-    stance_probabilities,
+    is_candidate,
 )
 from stancehouse.stance.heads import Head
 from stancehouse.stance.model import judgements
+from stancehouse.stance.questions import QUESTIONS, Inputs, stance_probabilities
 from stancehouse.stance.rationales import rationales
-from stancehouse.stance.rumours import correct_rumours
-from stancehouse.stance.trained import Trained, claim_hashes
+from stancehouse.stance.seen import text_hashes
+from stancehouse.stance.trained import Trained, reader_of
 from stancehouse.verdict.learning import fit_rule, source_record
-from stancehouse.verdict.reliability import Reliability
 
-# A label that says only that a pair is not unrelated. It trains the gate alone.
-RELATED = "related"
+# The cheap heads learn from every label. The reader reads at most this many of each stance.
+MOST_READ = 1_200
 _INNER_FOLDS = 3
-_FEWEST_TO_CALIBRATE = 200
 _FEWEST_RATIONALES = 30
+
+
+class _Rows(NamedTuple):
+    """Labelled rows, with what the heads see of them and the inner fold that each is in."""
+
+    inputs: Inputs
+    stance: np.ndarray
+    weight: np.ndarray
+    folds: np.ndarray
 
 
 @dataclass(frozen=True)
 class _Question:
-    """Its answer for each row, and the rows that it applies to."""
+    """Its answer for each of the rows, and a mask of those that it applies to."""
 
+    rows: _Rows
     target: np.ndarray
     applies: np.ndarray
-    weight: np.ndarray
 
-    def __getitem__(self, rows: np.ndarray) -> "_Question":
-        return _Question(self.target[rows], self.applies[rows], self.weight[rows])
+    def fit(self, view: str, among: np.ndarray | bool = True) -> Head:
+        chosen = self.applies & among
+        dense, states = self.rows.inputs[chosen].view(view)
+        return Head.fit(dense, states, self.target[chosen], self.rows.weight[chosen])
 
-    def fit(self, inputs: Inputs, view: str, among: np.ndarray | bool = True) -> Head:
-        rows = self.applies & among
-        return Head.fit(*inputs[rows].view(view), self.target[rows], self.weight[rows])
-
-    def out_of_fold(self, inputs: Inputs, folds: np.ndarray) -> np.ndarray:
-        answers = np.empty(len(folds))
+    def out_of_fold(self) -> np.ndarray:
+        """Log-odds for each row, from a head that has not seen its claim."""
+        folds = self.rows.folds
+        odds = np.empty(len(folds))
         for fold in np.unique(folds):
-            head, held = self.fit(inputs, "same", folds != fold), folds == fold
-            answers[held] = expit(head.log_odds(*inputs[held].view("same")))
-        return answers
+            head, held = self.fit("same", folds != fold), folds == fold
+            odds[held] = head.log_odds(*self.rows.inputs[held].view("same"))
+        return odds
 
     @property
     def prior(self) -> float:
         return float((self.target[self.applies].sum() + 1) / (self.applies.sum() + 2))
 
 
-def _calibration(raw: np.ndarray, gold: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, float]:
-    """A bias that gives rare stances their due, and a temperature that makes the winning
-    probability match how often it is right. The stance stays the most probable one."""
-    shares = np.bincount(gold, weight, len(STANCES)) / weight.sum()
-    rarity = -np.log(np.where(shares > 0, shares, 1))
+def _questions(rows: _Rows) -> list[_Question]:
+    related, sided = rows.stance != "unrelated", np.isin(rows.stance, SIDES)
+    return [
+        _Question(rows, related, np.ones_like(related)),
+        _Question(rows, sided, related),
+        _Question(rows, rows.stance == "disagree", sided),
+    ]
 
-    def merit(bias: np.ndarray) -> float:
-        matrix = confusion(gold, calibrated(raw, bias, 1).argmax(axis=1), weight)
-        return float(macro_f1(matrix) + weighted_accuracy(matrix))
 
-    lean = np.array([0, 0, 0, 1])
-    grid = product((0, 0.25, 0.5, 0.75), (0, -0.4, 0.4))
-    bias = max((power * rarity + shift * lean for power, shift in grid), key=merit)
-    right = calibrated(raw, bias, 1).argmax(axis=1) == gold
-
-    def loss(temperature: float) -> float:
-        sure = calibrated(raw, bias, temperature).max(axis=1).clip(1e-6, 1 - 1e-6)
-        return float(-np.average(np.log(np.where(right, sure, 1 - sure)), weights=weight))
-
-    return bias, float(minimize_scalar(loss, bounds=(0.5, 3), method="bounded").x)
+def _stage(rows: _Rows, views: tuple[str, ...], suffix: str) -> tuple[dict[str, Head], np.ndarray]:
+    """The heads that answer the three questions, and their log-odds out of fold."""
+    questions = _questions(rows)
+    heads = {
+        f"{view}.{name}{suffix}": question.fit(view)
+        for view in views
+        for name, question in zip(QUESTIONS, questions, strict=True)
+    }
+    return heads, np.column_stack([question.out_of_fold() for question in questions])
 
 
 def _ranker(parts: list[pl.DataFrame], gold: list[pl.Series]) -> dict[str, Head]:
     """Learns which sentences lie in a gold rationale. `parts` are scored sentences."""
     dense, target, pairs = [], [], 0
     for sentences, spans in zip(parts, gold, strict=True):
-        rows = candidates(sentences.with_columns(gold=spans.gather(sentences["pair"])))
+        rows = sentences.filter(is_candidate(sentences))
+        rows = rows.with_columns(gold=spans.gather(rows["pair"]))
         rows = rows.filter(pl.col("gold").list.len() > 0)
         pairs += rows["pair"].n_unique()
         dense.append(features.sentence_features(rows))
@@ -111,22 +116,38 @@ def _by_part(values: np.ndarray, parts: list[Reading]) -> list[np.ndarray]:
     return np.split(values, np.cumsum([part.pairs.height for part in parts[:-1]]))
 
 
-def _inference(parts: list[Reading], wanted: np.ndarray, nli: NliEncoder) -> Inference:
-    found = [
-        infer(part, np.flatnonzero(rows), nli)
-        for part, rows in zip(parts, _by_part(wanted, parts), strict=True)
-        if rows.any()
-    ]
-    return Inference(*(np.vstack(columns) for columns in zip(*found, strict=True)))
+def _sampling_weights(labels: pl.DataFrame, passes: np.ndarray, most: int) -> np.ndarray:
+    """Zero for the rows that the reader leaves, and for the others how many rows each stands for.
+
+    The draw goes by the texts, so every fold draws much the same rows, and finds them cached.
+    """
+    group = ("stance", "passes")
+    lot = pl.Series(text_hashes(labels["claim"]) ^ text_hashes(labels["document"]))
+    drawn = pl.col("passes") & (pl.col("lot").rank("ordinal").over(group) <= most)
+    stands_for = (pl.len().over(group) / most).clip(1)
+    rows = labels.select("stance").with_columns(passes=passes, lot=lot)
+    return rows.select(pl.when(drawn).then(stands_for).otherwise(0)).to_series().to_numpy()
+
+
+def _consult(
+    reader: Reader, parts: list[Reading], sentences: list[pl.DataFrame], chosen: np.ndarray
+) -> tuple[Opinions, list[pl.DataFrame]]:
+    """The reader's opinions of the chosen rows, and by part their sentences with its marks."""
+    opinions, marked = [], []
+    for part, scored, rows in zip(parts, sentences, _by_part(chosen, parts), strict=True):
+        marked.append(scored.clear().with_columns(shows=pl.lit(None, pl.Float64)))
+        if rows.any():
+            consultation = Consultation.of(reader, part, np.flatnonzero(rows))
+            opinions.append(consultation.opinions)
+            marked[-1] = consultation.marking(scored.filter(rows[scored["pair"].to_numpy()]))
+    return Opinions(*map(np.vstack, zip(*opinions, strict=True))), marked
 
 
 def _judged(parts: list[Reading], probabilities: np.ndarray) -> pl.DataFrame:
-    frames = []
-    for part, rows in zip(parts, _by_part(probabilities, parts), strict=True):
-        corrected = correct_rumours(part, rows)
-        quotes = rationales(part, corrected, part.sentences["score"].to_numpy())
-        frames.append(judgements(corrected, quotes))
-    return pl.concat(frames)
+    return pl.concat(
+        judgements(rows, rationales(part, rows, part.sentences["score"].to_numpy()))
+        for part, rows in zip(parts, _by_part(probabilities, parts), strict=True)
+    )
 
 
 def fit(
@@ -134,54 +155,48 @@ def fit(
     labels: pl.DataFrame,
     encoders: EncoderSettings,
     seed: int = 0,
-    with_records: bool = True,
+    most_read: int = MOST_READ,
 ) -> Trained:
     """`labels` has the columns of a corpus, and may have a `weight` for each row."""
-    embedder = shared.embedder(encoders) if name == "accurate" else None
-    nli = shared.nli(encoders) if name == "accurate" else None
-    positions, parts = map(list, zip(*readings(labels, embedder), strict=True))
+    reader = reader_of(name, encoders)
+    positions, parts = map(list, zip(*readings(labels), strict=True))
+    parts = [part.with_meaning() if reader else part for part in parts]
     gold_spans = [labels["rationale"].gather(at) for at in positions]
     labels = labels[np.concatenate(positions)]
     weights = features.term_weights(parts)
     sentences = [features.scored_sentences(part, weights) for part in parts]
     inputs = Inputs.joined(
-        [Inputs.of(p, s, weights) for p, s in zip(parts, sentences, strict=True)]
+        [Inputs.of(part, scored, weights) for part, scored in zip(parts, sentences, strict=True)]
     )
-
     stance = labels["stance"].to_numpy()
     weight = labels["weight"].to_numpy() if "weight" in labels.columns else np.ones(len(stance))
-    takes_side, known = np.isin(stance, STANCES[:2]), stance != RELATED
-    related = _Question(stance != "unrelated", np.ones(len(stance), dtype=bool), weight)
-    sided = _Question(takes_side, related.target & known, weight)
-    against = _Question(stance == "disagree", takes_side, weight)
-
     # Calibration and the verdict rule need predictions for rows that the heads have not seen.
     folds = assign_folds(labels, claim_groups(labels), _INNER_FOLDS, seed)
-    gate = related.out_of_fold(inputs, folds)
-    wanted = known & (related.target | (gate >= GATE))
-    passed = inputs[wanted]
-    if nli and wanted.any():
-        passed = passed.inferred(_inference(parts, wanted, nli))
-    answers = []
-    for question in (sided, against):
-        answers.append(np.full(len(stance), question.prior))
-        answers[-1][wanted] = question[wanted].out_of_fold(passed, folds[wanted])
-        answers[-1][gate < GATE] = question.prior
-    raw = stance_probabilities(gate, *answers)
-    bias, temperature = np.zeros(len(STANCES)), 1.0
-    if known.sum() >= _FEWEST_TO_CALIBRATE:
-        gold = stance_codes(stance[known])
-        bias, temperature = _calibration(raw[known], gold, weight[known])
 
-    heads = _ranker(sentences, gold_spans)
-    for view in ("same", "across") if nli else ("same",):
-        heads[f"{view}.related"] = related.fit(inputs, view)
-        heads[f"{view}.sided"] = sided[wanted].fit(passed, view)
-        heads[f"{view}.against"] = against[wanted].fit(passed, view)
-    priors = np.array([sided.prior, against.prior])
+    views = ("same", "across") if reader else ("same",)
+    rows = _Rows(inputs, stance, weight, folds)
+    heads, odds = _stage(rows, views, "")
+    priors = np.array([question.prior for question in _questions(rows)[1:]])
+    if reader:
+        shape = Shape(*map(np.concatenate, zip(*map(Shape.of, parts), strict=True)))
+        passes = shape.worth_reading(odds[:, 0])
+        passes = open_rows = passes if passes.any() else shape.words > 0
+        sampling = _sampling_weights(labels, passes, most_read)
+        weight, read = weight * np.where(passes, sampling, 1), sampling > 0
+        opinions, sentences = _consult(reader, parts, sentences, read)
+        informed = inputs[read].after_reading(odds[read], opinions)
+        second = _Rows(informed, stance[read], weight[read], folds[read])
+        read_heads, odds[read] = _stage(second, views, ".read")
+        heads |= read_heads
+    else:
+        passes, open_rows = expit(odds[:, 0]) >= GATE, np.ones(len(stance), dtype=bool)
+    odds[~passes, 1:] = logit(priors)
+
+    raw = stance_probabilities(odds)
+    bias, temperature = calibration(raw, stance_codes(stance), weight, open_rows)
+    probabilities = np.where(open_rows[:, None], calibrated(raw, bias, temperature), raw)
+    heads |= _ranker(sentences, gold_spans)
     classifier = Classifier(weights, heads, priors, bias, temperature)
-    reliability = source_record(labels) if with_records else Reliability({})
-    rule = fit_rule(labels, reliability, lambda: _judged(parts, calibrated(raw, bias, temperature)))
-    return Trained(
-        name, (classifier,), (1.0,), rule, np.unique(claim_hashes(labels["claim"])), encoders
-    )
+    rule = fit_rule(labels, source_record(labels), lambda: _judged(parts, probabilities))
+    seen = np.unique(text_hashes(labels["claim"]))
+    return Trained(name, (classifier,), (1.0,), rule, seen, encoders)

@@ -1,6 +1,9 @@
 """The interface that every stance model shares."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version as library_version
 from typing import Any, Protocol
 
 import numpy as np
@@ -9,8 +12,11 @@ import polars as pl
 from stancehouse import limits
 from stancehouse.errors import InputError
 from stancehouse.files.rows import storable
+from stancehouse.ids import code_id, content_id
 from stancehouse.names import PROBABILITIES, STANCES
 from stancehouse.search.documents import checked_text
+from stancehouse.similarity.reading import Reading, in_chunks
+from stancehouse.similarity.scores import READING_CODE
 from stancehouse.text.sentences import Sentence
 from stancehouse.verdict.rule import VerdictRule
 
@@ -32,6 +38,33 @@ class StanceModel(Protocol):
         A pair's result does not depend on the other pairs, beyond rounding.
         """
         ...
+
+
+class ReadingModel(ABC):
+    """A stance model that can check claims: it judges from the reading that similarity made."""
+
+    verdict_rule: VerdictRule
+
+    @property
+    @abstractmethod
+    def version(self) -> str: ...
+
+    @abstractmethod
+    def warm_up(self) -> None:
+        """Loads its encoder now, and not when someone is waiting."""
+
+    @abstractmethod
+    def judge_reading(self, reading: Reading) -> pl.DataFrame: ...
+
+    def judge(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        return in_chunks(pairs, lambda _, reading: self.judge_reading(reading))
+
+
+@cache
+def judging_code() -> str:
+    """Changes with the code, ours or a text library's, that lies between a text and its stance."""
+    libraries = [library_version(name) for name in ("sentencex", "pystemmer")]
+    return content_id(code_id(*READING_CODE, "stance/*.py", "encoders/*.py"), libraries)
 
 
 def judgements(

@@ -1,16 +1,45 @@
-"""The few sentences of a document that the NLI model reads."""
+"""The sentences of a page that a transformer reads: as a fact-checker skims it."""
+
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from stancehouse.encoders.base_model import Passage
+from stancehouse.encoders.reader import MOST_SENTENCES
 from stancehouse.similarity.reading import Reading
+from stancehouse.text.cues import first_denial
 from stancehouse.text.stems import stems
 
-_BEST_WORDS = 50
-_DENIAL_WORDS = 35
-_PASSAGE_WORDS = 60
+TITLE_POSITION = -1
+_WHOLE_PAGE_WORDS = 110
+PASSAGE_WORDS = 90
+_BEST_WORDS = 42
+_DENIAL_WORDS = 30
+_TITLE_WORDS = 18
+_OTHER_WORDS = 26
+# A verdict line is short. A long last sentence is seldom one.
+_CLOSING_WORDS = 20
+_SHORTEST_CLIP = 12
 _LEAD_IN_WORDS = 8
 _DENIAL_BONUS = 0.25
+_LEADERS = 4
+_RUNNER_UP_SHARE = 0.75
+
+
+class _Part(NamedTuple):
+    """A sentence that may be read, and the most words that it may take."""
+
+    position: int
+    text: str
+    limit: int
+
+
+class Skimmed(NamedTuple):
+    """What is read of a page, and the position in the page of each of those sentences."""
+
+    passage: Passage
+    positions: list[int]
 
 
 def denials(sentences: pl.DataFrame) -> pl.DataFrame:
@@ -31,41 +60,93 @@ def denials(sentences: pl.DataFrame) -> pl.DataFrame:
 
 
 def _clipped(sentence: str, claim: str, limit: int) -> str:
-    """The stretch of a long sentence that has most of the claim's words."""
+    """The stretch of a long sentence that has most of the claim's words, and its denial if any."""
     tokens = sentence.split()
     if len(tokens) <= limit:
         return sentence
     wanted = set(stems(claim))
     hits = [wanted.intersection(stems(token)) for token in tokens]
-    # What comes just before the match may negate it, so a window's first words don't score.
-    found = [
-        len(set().union(*hits[start + (_LEAD_IN_WORDS if start else 0) : start + limit]))
-        for start in range(len(tokens) - limit + 1)
-    ]
-    start = int(np.argmax(found))
+    denial = first_denial(sentence)
+
+    def merit(start: int) -> tuple[bool, int]:
+        # What comes just before the match may negate it, so a window's first words don't score.
+        first = start + (_LEAD_IN_WORDS if start else 0)
+        keeps_denial = denial is not None and start <= denial < start + limit - 2
+        return keeps_denial, len(set().union(*hits[first : start + limit]))
+
+    start = max(range(len(tokens) - limit + 1), key=merit)
     return " ".join(tokens[start : start + limit])
 
 
-def passages(reading: Reading, wanted: np.ndarray) -> list[str]:
-    """For each wanted pair: its best sentence, a denial, and the runner-up if there is room."""
-    sentences = reading.sentences.filter(pl.col("pair").is_in(wanted.tolist()))
-    denial_of = (
-        denials(sentences).select("pair", "position", "text").rows_by_key("pair", unique=True)
+def _parts(sentences: pl.DataFrame) -> pl.DataFrame:
+    """Each pair's `position`, `text` and `limit` in the order of their claim on the room."""
+    position, rank = pl.col("position"), pl.col("rank")
+    denial = denials(sentences).select("pair", "position", is_denial=pl.lit(True))
+    close = pl.col("score") >= _RUNNER_UP_SHARE * pl.col("score").max().over("pair")
+    closing = (position == position.max().over("pair")) & (pl.col("words") <= _CLOSING_WORDS)
+    whole = (pl.col("words").sum().over("pair") <= _WHOLE_PAGE_WORDS).alias("whole")
+    turn = (
+        pl.when(rank == 0)
+        .then(0)
+        .when("is_denial")
+        .then(1)
+        .when(position == 0)
+        .then(3)
+        .when(closing)
+        .then(4)
+        .when((rank == 1) & close)
+        .then(5)
+        .when(position == position.first().over("pair") + 1)
+        .then(6)
+        .when((rank < _LEADERS) | whole)
+        .then(7)
     )
-    leaders = sentences.filter(pl.col("rank") < 4).select("pair", "position", "text")
-    leaders_of = leaders.rows_by_key("pair")
-    result = []
-    for pair, claim in zip(wanted, reading.pairs["claim"].gather(wanted), strict=True):
-        (position, best), *others = leaders_of[pair]
-        parts = {position: _clipped(best, claim, _BEST_WORDS)}
-        if pair in denial_of:
-            position, denial = denial_of[pair]
-            parts.setdefault(position, _clipped(denial, claim, _DENIAL_WORDS))
-        room = _PASSAGE_WORDS - sum(len(part.split()) for part in parts.values())
-        for position, other in others:
-            if position not in parts and other not in parts.values():
-                if len(other.split()) <= room:
-                    parts[position] = other
-                break
-        result.append(" ".join(parts[position] for position in sorted(parts)))
-    return result
+    limit = (
+        pl.when(whole)
+        .then(_WHOLE_PAGE_WORDS)
+        .when(rank == 0)
+        .then(_BEST_WORDS)
+        .when("is_denial")
+        .then(_DENIAL_WORDS)
+        .otherwise(_OTHER_WORDS)
+    )
+    return (
+        sentences.join(denial, on=["pair", "position"], how="left", maintain_order="left")
+        .with_columns(turn=turn, limit=limit)
+        .drop_nulls("turn")
+        .sort("pair", "turn", "rank")
+        .select("pair", "position", "text", "limit")
+    )
+
+
+def _skim(claim: str, title: str | None, parts: list[_Part]) -> Skimmed:
+    whole = parts[0].limit == _WHOLE_PAGE_WORDS
+    room = _WHOLE_PAGE_WORDS + _TITLE_WORDS if whole else PASSAGE_WORDS
+    if title:
+        # The title comes after the best sentence and the denial, and before the opening.
+        turn = 1 + sum(part.limit == _DENIAL_WORDS for part in parts)
+        parts = [*parts[:turn], _Part(TITLE_POSITION, title, _TITLE_WORDS), *parts[turn:]]
+    chosen: dict[int, str] = {}
+    met = set()
+    for part in parts:
+        fits = len(part.text.split()) <= room or room >= _SHORTEST_CLIP
+        if fits and part.text not in met and len(chosen) < MOST_SENTENCES:
+            met.add(part.text)
+            chosen[part.position] = _clipped(part.text, claim, min(part.limit, room))
+            room -= len(chosen[part.position].split())
+    positions = sorted(chosen)
+    return Skimmed(Passage(claim, tuple(chosen[at] for at in positions)), positions)
+
+
+def skim(reading: Reading, wanted: np.ndarray) -> list[Skimmed]:
+    """For each wanted pair, a short page whole, and of a long one what tells its stance.
+
+    That is the sentence closest to the claim, any denial, the title, the opening, the closing,
+    and then the runners-up, as far as there is room.
+    """
+    sentences = reading.ranked.filter(pl.col("pair").is_in(wanted.tolist()))
+    parts_of = _parts(sentences).rows_by_key("pair")
+    return [
+        _skim(claim, title, [_Part(*part) for part in parts_of[pair]])
+        for pair, claim, title in reading.pairs[wanted].select("pair", "claim", "title").rows()
+    ]

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain, count
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -30,7 +31,8 @@ def _buckets(word: str) -> tuple[list[int], list[int]]:
     return hashed[:1], hashed[1:]
 
 
-def _incidence(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:
+def incidence(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:
+    """A matrix that counts the column numbers in each row."""
     columns = np.fromiter(chain.from_iterable(rows), dtype=np.int32)
     starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
     ones = np.ones(len(columns), dtype=np.float32)
@@ -45,16 +47,30 @@ def present(counts: sparse.csr_array) -> sparse.csr_array:
     )
 
 
-def make_bags(normalised: Sequence[str]) -> Bags:
-    """For each kind of term, a row per text with a one for each term that it has."""
+class WordCounts(NamedTuple):
+    """`counts` has a row per text, and a column for each word of `vocabulary`."""
+
+    counts: sparse.csr_array
+    vocabulary: list[str]
+
+
+def count_words(normalised: Sequence[str]) -> WordCounts:
     vocabulary: dict[str, int] = defaultdict(count().__next__)
     rows = [list(map(vocabulary.__getitem__, _WORD.findall(text))) for text in normalised]
-    texts = _incidence(rows, len(vocabulary))
-    terms = [_buckets(word) for word in vocabulary]
+    return WordCounts(incidence(rows, len(vocabulary)), list(vocabulary))
+
+
+def bags_of(words: WordCounts) -> Bags:
+    """For each kind of term, a row per text with a one for each term that it has."""
+    terms = [_buckets(word) for word in words.vocabulary]
     return {
-        kind: present(texts @ _incidence([term[at] for term in terms], BUCKETS))
+        kind: present(words.counts @ incidence([term[at] for term in terms], BUCKETS))
         for at, kind in enumerate(KINDS)
     }
+
+
+def make_bags(normalised: Sequence[str]) -> Bags:
+    return bags_of(count_words(normalised))
 
 
 def inverse_frequencies(bag: sparse.csr_array) -> np.ndarray:

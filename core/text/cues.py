@@ -1,5 +1,7 @@
 """Words that mark a statement as debunked, denied, negated, rumoured, hedged or reported."""
 
+import re
+
 import polars as pl
 
 from stancehouse.text.normalise import normalise
@@ -51,15 +53,27 @@ _CUES = {
 CUES = tuple(_CUES)
 
 
+def _pattern(cue: str) -> str:
+    english, arabic = _CUES[cue]
+    return (
+        rf"(?:^|[ \"'(-])(?:{english}|[وف]?[بل]?(?:ال)?(?:{normalise(arabic)}))"
+        r"(?:$|[ .,;:!?\"')])"
+    )
+
+
+_DENIAL = re.compile(f"{_pattern('debunks')}|{_pattern('denies')}")
+
+
 def cue_counts(normalised: pl.Expr) -> list[pl.Expr]:
     """One column per kind of cue, counting it in a column of normalised text."""
-    return [
-        normalised.str.count_matches(
-            rf"(?:^|[ \"'(-])(?:{english}|[وف]?[بل]?(?:ال)?(?:{normalise(arabic)}))"
-            r"(?:$|[ .,;:!?\"')])"
-        ).alias(name)
-        for name, (english, arabic) in _CUES.items()
-    ]
+    return [normalised.str.count_matches(_pattern(cue)).alias(cue) for cue in CUES]
+
+
+def first_denial(text: str) -> int | None:
+    """How many of a text's words come before the first that debunks or denies."""
+    normalised = normalise(text)
+    found = _DENIAL.search(normalised)
+    return normalised.count(" ", 0, found.start() + 1) if found else None
 
 
 def count_denials(text: str) -> int:

@@ -39,13 +39,11 @@ def test_a_second_run_does_no_model_work_and_an_open_session_blocks_none(
     before = session.execute(COUNTS).fetchone()
     assert before == (1, 2, 2, 2, 1)
     monkeypatch.setenv("STANCEHOUSE_CACHE", str(tmp_path / "empty"))
-    encoders = (shared.embedder(EncoderSettings()), shared.nli(EncoderSettings()))
-    work = [encoder.computed for encoder in encoders]
+    reader = shared.reader(EncoderSettings())
+    work = reader.computed
     assert cli("check", CLAIM.upper(), "--json").rows == first
-    assert (session.execute(COUNTS).fetchone(), [encoder.computed for encoder in encoders]) == (
-        before,
-        work,
-    )
+    assert session.execute(COUNTS).fetchone() == before
+    assert reader.computed == work
     assert warehouse.query("SELECT sighting_count FROM claims").item() == 2
     wanted = {"artifacts": {"flow_run_id": {"any_": [first[0]["flow_run_id"]]}}}
     artifacts = requests.post(f"{prefect_api}/artifacts/filter", json=wanted).json()

@@ -91,10 +91,10 @@ def test_a_check_equals_a_local_one_though_a_worker_is_killed_at_work(
             time.sleep(0.05)
 
     threading.Thread(target=kill_one_at_work, daemon=True).start()
-    claims, nli = rows["claim"].unique().sort(), shared.nli(EncoderSettings())
-    before = nli.computed
+    claims, reader = rows["claim"].unique().sort(), shared.reader(EncoderSettings())
+    before = reader.computed
     reports = cli("check", *claims, "--json", "-w", other.workspace.root).rows
-    assert (workers[0].poll(), nli.computed) == (-9, before)
+    assert (workers[0].poll(), reader.computed) == (-9, before)
     local = cli("check", *claims, "--json").rows
     assert [row["verdict"] for row in reports] == [row["verdict"] for row in local]
     assert {row["status"] for row in reports} == {"checked"}
@@ -123,6 +123,6 @@ def test_a_worker_with_other_versions_refuses():
     with pytest.raises(ClusterError, match="one version"):
         on_worker("0.0.0", len, "")
     model = Trained.load(starter_path("accurate"), EncoderSettings(precision="float32"))
-    other = Trained.load(starter_path("accurate"), EncoderSettings(precision="bfloat16"))
+    other = Trained.load(starter_path("accurate"), EncoderSettings())
     with pytest.raises(ClusterError, match="precision"):
         stances(pl.DataFrame(labelled_pairs(1)), model, other.version)

@@ -13,6 +13,7 @@ from pyarrow.parquet import read_metadata
 from stories import AGREES, ALSO_AGREES, CLAIM
 
 from stancehouse.encoders import shared
+from stancehouse.encoders.base_model import Passage
 from stancehouse.errors import StancehouseError, WarehouseError
 from stancehouse.flows import one_off
 from stancehouse.ids import ordered_id
@@ -87,13 +88,13 @@ def test_every_store_says_that_the_disk_is_full_and_the_warehouse_reads_on(
     monkeypatch.setenv("STANCEHOUSE_CACHE", str(tmp_path / "cache"))
     for text in "ab":
         warehouse.append(sightings=sightings(text))
-    embedder = shared.embedder(EncoderSettings())
+    reader = shared.reader(EncoderSettings())
     for write in (
         lambda: warehouse.append(sightings=sightings("c")),
         lambda: compaction.compact(warehouse),
         lambda: indexing.indexed_archive(warehouse),
         lambda: State(warehouse.workspace.state_file).put("key", 1, 1),
-        lambda: embedder.embed(["Full"]),
+        lambda: reader.read([Passage("Full", ("Full",))]),
     ):
         with pytest.raises(WarehouseError, match="disk's space"), full_disk:
             write()
@@ -161,11 +162,11 @@ def test_a_run_compacts_a_cluttered_warehouse_and_clears_what_kills_left(
 
 
 def test_the_claim_index_is_kept_in_blocks_that_follow_the_claims(warehouse, monkeypatch):
-    embedder, texts = shared.embedder(EncoderSettings()), [f"Port {n} closed" for n in range(5)]
+    texts = [f"Port {n} closed" for n in range(5)]
     warehouse.append(sightings=sightings(*texts))
 
     def nearest():
-        ids, index = indexing.indexed_claims(warehouse, embedder)
+        ids, index = indexing.indexed_claims(warehouse)
         return [(ids[at], round(score, 4)) for at, score in index.nearest(["Port 3 shut"], 3)[0]]
 
     whole = nearest()

@@ -47,14 +47,14 @@ PAIRS = Table(
     ("pair_id", "filter_version"),
     (
         PAIR_ID,
-        Column("filter_version", "Made from the embedding model and the filter's decision."),
+        Column("filter_version", "Made from the word vectors, the code and the filter's decision."),
         CLAIM_ID,
         DOCUMENT_ID,
         count("rank", "Its place in the fused results, from 1; 0 if an editor attached it."),
         share("trigram_containment", "The share of the claim's word trigrams in the document."),
         Column(
             "embedding_similarity",
-            "The best cosine between the claim and a candidate sentence.",
+            "The best cosine between the mean word vectors of the claim and of a sentence.",
             pl.Float64,
             between=(-1, 1),
         ),

@@ -79,7 +79,11 @@ EVALUATIONS = Table(
         _score("calibration_error", "Expected calibration error"),
         _score("rationale_accuracy", "First rationales in a gold span", optional=True),
         Column("confusion", "Gold by predicted, in the order of `f1`.", pl.List(pl.List(pl.Int64))),
-        Column("details", "JSON: the 95% `intervals`, and the `verdicts`' scores."),
+        Column(
+            "details",
+            "JSON: the 95% `intervals`, the `verdicts`' scores, `encoder_seen_pairs` (those scored"
+            " that the encoder was trained on) and `unseen_macro_f1` (the score without them).",
+        ),
     ),
 )
 

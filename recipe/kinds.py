@@ -1,0 +1,194 @@
+"""Draws training examples, a kind at a time. docs/model-card.md says what each kind teaches."""
+
+import random
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TypeVar
+
+import polars as pl
+
+from recipe.edits import edited
+from recipe.example import Example
+from recipe.frames import FRAMES, framed, framed_page
+from recipe.pools import Pools, Statement
+from recipe.stories import LANGUAGES, Page, Story
+from stancehouse.text.language import script_language
+
+Item = TypeVar("Item")
+# By the word vectors' cosine. Above the first, two texts may tell one story. Below the second,
+# they are not even on one matter.
+_SAME_STORY = 0.72
+_SAME_MATTER = 0.58
+_ACROSS_SHARE = 0.25
+_FORWARD_SHARE = 0.25
+_TWIN_SHARE = 0.4
+_OPPOSITE = {"agree": "disagree", "disagree": "agree"}
+_WRITTEN_LABELS = {
+    "agree": "agree",
+    "disagree": "disagree",
+    "other_event": "unrelated",
+    "silent": "neutral",
+}
+
+
+class Kinds:
+    """Each public method draws one example, or None if its draw came to nothing."""
+
+    def __init__(self, pools: Pools, seed: int) -> None:
+        self._pools, self._rng = pools, random.Random(seed)
+        self._decks: dict[Hashable, list[int]] = defaultdict(list)
+        self._rows: dict[str, list[Example]] = {}
+        self._pages: list[tuple[Story, Page]] = []
+
+    def draw(self, mix: Mapping[str, int]) -> list[Example]:
+        """`mix` counts the examples of each kind. `fnc discuss` calls `fnc` with `discuss`."""
+        examples: list[Example] = []
+        for kind, count in mix.items():
+            method, *arguments = kind.split()
+            wanted = len(examples) + count
+            while len(examples) < wanted:
+                if example := getattr(self, method)(*arguments):
+                    examples.append(example)
+        return examples
+
+    def _deal(self, name: Hashable, items: Sequence[Item]) -> Item:
+        """An item at random. None comes twice before all have come once."""
+        if not self._decks[name]:
+            self._decks[name] = self._rng.sample(range(len(items)), len(items))
+        return items[self._decks[name].pop()]
+
+    def _chance(self, share: float) -> bool:
+        return self._rng.random() < share
+
+    def _filler(self, language: str, most: int) -> list[str]:
+        page = self._rng.choice(self._pools.pages[language])
+        start = self._rng.randrange(len(page))
+        sentences = page[start : start + self._rng.randint(0, most)]
+        if self._chance(0.3):
+            sentences.append(self._rng.choice(FRAMES[language]["boilerplate"]))
+        return sentences
+
+    def _page(
+        self, claim: str, sentences: list[str], label: str, marked: list[int], buried: float
+    ) -> Example:
+        """With the chance `buried`, the sentences lie among a real article's."""
+        if not self._chance(buried):
+            return Example.of_sentences(claim, sentences, label, marked)
+        language = script_language(" ".join(sentences))
+        before, after = self._filler(language, 1), self._filler(language, 2)
+        moved = [at + len(before) for at in marked]
+        return Example.of_sentences(claim, [*before, *sentences, *after], label, moved)
+
+    def _labelled(self, name: str, rows: pl.DataFrame, stance: str | None = None) -> Example:
+        if name not in self._rows:
+            chosen = rows.filter(stance=stance) if stance else rows
+            listed = chosen.select("claim", "document", "stance").rows()
+            self._rows[name] = [Example(*row) for row in listed]
+        return self._deal(name, self._rows[name])
+
+    def public(self, name: str) -> Example:
+        if name not in self._rows:
+            self._rows[name] = [
+                Example(row["claim"], row["document"], row["label"])
+                for row in self._pools.records(name)
+                # These two sets call a partly true claim `discuss`.
+                if row["label"] != "discuss" or name not in ("politihop", "wice")
+            ]
+        return self._deal(name, self._rows[name])
+
+    def ans(self) -> Example:
+        return self._labelled("ans", self._pools.ans)
+
+    def fnc(self, stance: str) -> Example:
+        if stance == "unrelated":
+            return self._labelled("hard fnc", self._pools.hard_fnc)
+        return self._labelled(f"fnc {stance}", self._pools.fnc, stance)
+
+    def _story_claim(self, story: Story, page: Page) -> tuple[str, str, list[int]]:
+        """One of a story's claims, with the page's stance towards it and its rationale."""
+        across = self._chance(_ACROSS_SHARE)
+        language = next(name for name in LANGUAGES if (name != page.language) == across)
+        if story.twin and page.twin_stance and self._chance(_TWIN_SHARE):
+            return story.twin[language], page.twin_stance, []
+        wording = story.forward if self._chance(_FORWARD_SHARE) else story.claim
+        return wording[language], page.stance, page.rationale
+
+    def story(self) -> Example:
+        self._pages = self._pages or [(s, page) for s in self._pools.stories for page in s.pages]
+        story, page = self._deal("story", self._pages)
+        claim, stance, marked = self._story_claim(story, page)
+        return self._page(claim, page.sentences, stance, marked, buried=0.1)
+
+    def stranger(self) -> Example:
+        """A story's claim, with a page of another story."""
+        story, other = self._rng.sample(self._pools.stories, 2)
+        page = self._rng.choice(other.pages)
+        claim = self._story_claim(story, page)[0]
+        return Example.of_sentences(claim, page.sentences, "unrelated")
+
+    def written(self) -> Example:
+        row = self._deal("written", self._pools.written)
+        kind, label = self._rng.choice(list(_WRITTEN_LABELS.items()))
+        ours, theirs = self._rng.choices(LANGUAGES, k=2)
+        return self._page(row[f"claim_{ours}"], [row[f"{kind}_{theirs}"]], label, [0], buried=0.2)
+
+    def _statement(self) -> tuple[Statement, str]:
+        """A statement, and the wording of a near one on another matter."""
+        which = self._rng.randrange(len(self._pools.statements))
+        statements = self._pools.statements[which]
+        statement = self._deal(("statement", which), statements)
+        near = self._pools.statement_neighbours[which].of(statement.said, _SAME_MATTER, 3)
+        return statement, statements[self._rng.choice(near).at].said
+
+    def frame(self) -> Example:
+        (claim, said), other = self._statement()
+        sentences, stance, marked = framed_page(said, other, self._rng)
+        if self._chance(0.07):
+            # A claim can itself be a denial.
+            claim, stance = framed("deny_inline", claim, self._rng), _OPPOSITE.get(stance, stance)
+        return self._page(claim, sentences, stance, marked, buried=0.3)
+
+    def edit(self) -> Example | None:
+        """A statement against its claim, as it was or with one thing changed."""
+        (claim, said), _ = self._statement()
+        if not (changes := edited(claim, said, self._rng)):
+            return None
+        claim, label = (claim, "agree") if self._chance(0.25) else self._rng.choice(changes)
+        return self._page(claim, [said], label, [0], buried=0.3)
+
+    def own_article(self) -> Example:
+        return self._labelled("news", self._pools.news.with_columns(stance=pl.lit("agree")))
+
+    def edited_title(self) -> Example | None:
+        article = self.own_article()
+        if not (changes := edited(article.claim, article.document, self._rng)):
+            return None
+        claim, label = self._rng.choice(changes)
+        return Example(claim, article.document, label)
+
+    def near_article(self) -> Example | None:
+        """A real title with a real article on a like event, as a search would bring it."""
+        article = self.own_article()
+        near = self._rng.choice(self._pools.news_neighbours.of(article.claim, _SAME_STORY, 3))
+        document = self._pools.news["document"][near.at]
+        if self._pools.news["claim"][near.at] == article.claim:
+            return None
+        label = "unrelated" if near.cosine < _SAME_MATTER else "neutral"
+        return Example(article.claim, document, label)
+
+    def far_article(self) -> Example:
+        """A story's claim, with a real article drawn at random."""
+        story, language = self._rng.choice(self._pools.stories), self._rng.choice(LANGUAGES)
+        claim = story.claim[self._rng.choice(LANGUAGES)]
+        return Example.of_sentences(
+            claim, self._rng.choice(self._pools.pages[language]), "unrelated"
+        )
+
+    def xnli_across(self) -> Example:
+        if "xnli" not in self._rows:
+            self._rows["xnli"] = [
+                Example(row[f"claim{ours}"], row[f"document{theirs}"], row["label"])
+                for row in self._pools.records("xnli-ar")
+                for ours, theirs in (("", "_en"), ("_en", ""))
+            ]
+        return self._deal("xnli", self._rows["xnli"])

@@ -1,0 +1,149 @@
+"""The labelled rows and the texts that examples are drawn from, for the reader or for the heads."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+import polars as pl
+
+from recipe import public
+from recipe.neighbours import Neighbours
+from recipe.public import Record, is_for_heads
+from recipe.stories import LANGUAGES, Story, statements, stories
+from stancehouse.evaluation.folds import claim_groups
+from stancehouse.similarity.reading import read
+from stancehouse.text.sentences import split_sentences
+
+_STATEMENT_WORDS = range(5, 24)
+_TITLE_IN_TEXT = 0.4
+
+
+class Statement(NamedTuple):
+    """A claim, and a wording that a page could give it."""
+
+    claim: str
+    said: str
+
+
+class Pools:
+    """The two sides share no story or rumour, so the heads meet the reader's true errors."""
+
+    def __init__(self, for_heads: bool) -> None:
+        self._for_heads = for_heads
+
+    def _ours(self, group: str) -> bool:
+        return is_for_heads(group) == self._for_heads
+
+    def records(self, name: str) -> list[Record]:
+        return [row for row in public.records(name) if self._ours(row.get("group") or row["claim"])]
+
+    @cached_property
+    def stories(self) -> list[Story]:
+        return [story for story in stories() if self._ours(story.claim["en"])]
+
+    @cached_property
+    def written(self) -> list[Record]:
+        return [row for row in statements() if self._ours(row["claim_en"])]
+
+    @cached_property
+    def ans(self) -> pl.DataFrame:
+        rows = public.ans_train()
+        return rows.filter(pl.Series(map(self._ours, rows["document"])))
+
+    @cached_property
+    def fnc(self) -> pl.DataFrame:
+        """A rumour's every headline and article is on one side."""
+        rows = public.fnc_train()
+        rows = rows.with_columns(group=claim_groups(rows))
+        names = rows.select(pl.col("claim").min().over("group")).to_series()
+        rows = rows.filter(pl.Series(map(self._ours, names))).drop("group")
+        own = rows.filter(pl.col("stance") != "unrelated")["document"].unique()
+        return rows.filter(pl.col("document").is_in(own.implode()))
+
+    @cached_property
+    def hard_fnc(self) -> pl.DataFrame:
+        """The tenth of the unrelated pairs that look most related."""
+        rows = self.fnc.filter(stance="unrelated")
+        rows = rows.sample(min(rows.height, 8_000), seed=0)
+        reading = read(rows).with_meaning()
+        best = reading.per_pair(reading.sentences.filter(rank=0).select("pair", "score"))
+        return rows.filter(best["score"] >= best["score"].quantile(0.9))
+
+    @cached_property
+    def news(self) -> pl.DataFrame:
+        """Arabic articles whose text plainly says what their title, the `claim`, does."""
+        rows = [
+            {"claim": row["title"], "document": row["text"]}
+            for row in public.records("news-ant")
+            if self._ours(row["title"]) and len(row["title"].split()) in _STATEMENT_WORDS
+        ]
+        frame = pl.DataFrame(rows).filter(~pl.col("claim").str.contains(r"[?؟]|\.\.|فيديو|صور"))
+        reading = read(frame)
+        best = reading.per_pair(reading.sentences.filter(rank=0).select("pair", "relevance"))
+        return frame.filter(best["relevance"] >= _TITLE_IN_TEXT)
+
+    @cached_property
+    def news_neighbours(self) -> Neighbours:
+        return Neighbours(self.news["document"].to_list())
+
+    @cached_property
+    def pages(self) -> dict[str, list[list[str]]]:
+        """By language, the sentences of real articles."""
+        texts = {
+            "ar": self.news["document"].head(2_000),
+            "en": self.fnc["document"].unique().sort(),
+        }
+        return {
+            language: [[found.text for found in split_sentences(text)] for text in documents]
+            for language, documents in texts.items()
+        }
+
+    def _paraphrases(self, name: str) -> list[Statement]:
+        agreeing = [row for row in self.records(name) if row["label"] == "agree"]
+        return [Statement(row["claim"], row["document"]) for row in agreeing]
+
+    @cached_property
+    def statements(self) -> list[list[Statement]]:
+        """Several lists, each with its pages' wordings in one language."""
+        headlines = self.fnc["claim"].unique().sort()
+        rumours = [row["claim"] for row in self.records("claimreview-ar")]
+        translated = [row for row in public.records("parallel-pud") if self._ours(row["en"])]
+        lists = [
+            list(map(Statement._make, self.ans.filter(stance="agree")["claim", "document"].rows())),
+            self._paraphrases("arentail"),
+            [Statement(text, text) for text in (*rumours, *self.news["claim"].head(1_000))],
+            self._paraphrases("vitaminc")[::8],
+            self._paraphrases("fever-symmetric") + self._paraphrases("nyu-nli-wiki"),
+            [Statement(text, text) for text in headlines if not set(text) & set("?:")],
+        ]
+        for said, other in (LANGUAGES, LANGUAGES[::-1]):
+            lists.append([Statement(row[other], row[said]) for row in translated])
+            lists.append(
+                [
+                    Statement(row[f"claim_{language}"], row[f"agree_{said}"])
+                    for row in self.written
+                    for language in LANGUAGES
+                ]
+            )
+        return [
+            [item for item in items if len(item.said.split()) in _STATEMENT_WORDS]
+            for items in lists
+        ]
+
+    @cached_property
+    def statement_neighbours(self) -> list[Neighbours]:
+        return [Neighbours([item.said for item in items]) for items in self.statements]
+
+    def texts(self, public_sets: Iterable[str]) -> list[str]:
+        """Every claim and document on this side, with those of the named public sets."""
+        sides = ("claim", "document")
+        frames = (self.fnc, self.ans, self.news)
+        texts = {text for frame in frames for side in sides for text in frame[side].unique()}
+        texts |= {row[side] for name in public_sets for row in self.records(name) for side in sides}
+        texts |= {row[side] for row in self.records("xnli-ar") for side in (*sides, "claim_en")}
+        texts |= {text for items in self.statements for item in items for text in item}
+        texts |= {text for row in self.written for text in row.values()}
+        for story in self.stories:
+            texts |= {*story.claim.values(), *story.forward.values(), *(story.twin or {}).values()}
+            texts |= {" ".join(page.sentences) for page in story.pages}
+        return sorted(texts)
