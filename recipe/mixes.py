@@ -1,49 +1,26 @@
 """How many examples of each kind the reader and the starter heads learn from."""
 
-_GROUNDING = {
-    "frame": 1_300,
-    "edit": 250,
-    "written": 350,
+_REAL = {
     "ans": 900,
-    "fnc agree": 230,
-    "fnc disagree": 130,
-    "fnc discuss": 330,
-    "fnc unrelated": 60,
-    "own_article": 90,
-    "edited_title": 50,
-    "near_article": 160,
-    "xnli_across": 100,
-    "public vitaminc": 200,
-    "public arentail": 250,
+    "fnc agree": 400,
+    "fnc disagree": 170,
+    "fnc discuss": 560,
+    "fnc unrelated": 70,
+    "own_article": 150,
+    "edited_title": 60,
+    "near_article": 230,
+    "public vitaminc": 350,
+    "public arentail": 350,
     "public claimreview-ar": 80,
-    "public politihop": 30,
-    "public factcheck-bench": 60,
-    "public healthver": 60,
-}
-_DESK = {
-    "story": 2_700,
-    "stranger": 40,
-    "frame": 450,
-    "edit": 120,
-    "written": 120,
-    "ans": 650,
-    "fnc agree": 190,
-    "fnc disagree": 100,
-    "fnc discuss": 290,
-    "fnc unrelated": 30,
-    "own_article": 70,
-    "edited_title": 30,
-    "near_article": 130,
-    "public vitaminc": 150,
-    "public arentail": 150,
+    "public politihop": 40,
+    "public factcheck-bench": 130,
+    "public healthver": 100,
+    "public fm2": 100,
     "public arbteds": 50,
-    "public claimreview-ar": 50,
-    "public politihop": 25,
-    "public factcheck-bench": 50,
-    "public healthver": 50,
-    "public fm2": 50,
 }
-ROUNDS = (_GROUNDING, _DESK, _DESK)
+_GROUNDING = _REAL | {"frame": 1_500, "edit": 400, "written": 350, "xnli_across": 150}
+_DESK = _REAL | {"story": 3_500, "stranger": 80, "frame": 450, "edit": 150, "written": 120}
+ROUNDS = (_GROUNDING, _GROUNDING, _DESK, _DESK, _DESK, _DESK)
 
 ACCURATE_HEADS = {
     "story": 1_700,

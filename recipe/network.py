@@ -9,10 +9,12 @@ import transformers
 from torch import nn
 
 from stancehouse.encoders.deberta import cache_positions
+from stancehouse.encoders.runtime import cpu_precision
 
 FROZEN_LAYERS = 6
 RANK = 16
 _CHANGE_SCALE = 2.0
+_PRODUCTS = getattr(torch, cpu_precision())
 _SMALLEST_REACH = 0.01
 _QUANTISED = (
     "attention.self.query_proj",
@@ -27,7 +29,7 @@ class LowRank(nn.Module):
 
     def __init__(self, frozen: nn.Linear) -> None:
         super().__init__()
-        self.frozen = frozen
+        self.frozen = frozen.to(_PRODUCTS)
         self.right = nn.Linear(frozen.in_features, RANK, bias=False)
         self.left = nn.Linear(RANK, frozen.out_features, bias=False)
         nn.init.zeros_(self.left.weight)
@@ -103,6 +105,7 @@ class Upper(nn.Module):
         self._changes[name] = LowRank(getattr(owner, attribute))
         setattr(owner, attribute, self._changes[name])
 
+    @torch.autocast("cpu", enabled=_PRODUCTS is torch.bfloat16)
     def forward(
         self, states: torch.Tensor, real: torch.Tensor
     ) -> tuple[torch.Tensor, torch.Tensor]:
@@ -114,7 +117,7 @@ class Upper(nn.Module):
         mixed = last.attention.self(states, mask, relative_pos=relative)[0]
         first = last.attention.output(mixed[:, :1], states[:, :1])
         first = last.output(last.intermediate(first), first)
-        return self.stance(self.pooler(first)), self.merit(states)[..., 0]
+        return self.stance(self.pooler(first)).float(), self.merit(states)[..., 0].float()
 
     def arrays(self) -> dict[str, np.ndarray]:
         """What was trained, under the names that the product's graph reads."""

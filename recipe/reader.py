@@ -35,9 +35,11 @@ from stancehouse.stance.seen import text_hashes
 
 LEARNING_RATE = 5e-4
 WARM_UP_STEPS = 20
+# The rate falls to nothing over this many last rounds.
+COOLING_ROUNDS = 4
 # A step takes this many batches, each of texts of one length. They run side by side.
 BATCHES_A_STEP = 4
-BATCH_TOKENS = 420
+BATCH_TOKENS = 600
 MERIT_WEIGHT = 0.3
 LABEL_SMOOTHING = 0.02
 CALIBRATION_TEXTS = 60
@@ -140,8 +142,7 @@ def _train_round(trainer: Trainer, number: int, taught: list[Lesson]) -> None:
     with ThreadPoolExecutor(2) as pool:
         for at, batches in enumerate(plan):
             warm = 1 if number else min(1, (at + 1) / WARM_UP_STEPS)
-            # The rate falls to nothing over the last two rounds.
-            left = min(1, (len(ROUNDS) - number - at / len(plan)) / 2)
+            left = min(1, (len(ROUNDS) - number - at / len(plan)) / COOLING_ROUNDS)
             losses.append(trainer.step(batches, LEARNING_RATE * warm * left, pool))
             if at % 25 == 24:
                 seconds = time.monotonic() - start

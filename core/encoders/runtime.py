@@ -15,8 +15,16 @@ from stancehouse.text.normalise import tidy
 _BATCH_TOKENS = {"cpu": 1_536, "cuda": 16_384, "mps": 8_192}
 
 
+def cpu_precision() -> str:
+    """The processor's fastest precision. Emulated bfloat16 is slower than float32."""
+    import torch
+
+    has = torch.cpu.get_capabilities()
+    return "bfloat16" if has.get("avx512_bf16") or has.get("amx_bf16") else "float32"
+
+
 def best_hardware() -> tuple[str, str]:
-    """The device and its fastest precision. Emulated bfloat16 is slower than float32."""
+    """The device and its fastest precision."""
     import torch
 
     if torch.cuda.is_available():
@@ -24,8 +32,7 @@ def best_hardware() -> tuple[str, str]:
         return "cuda", "bfloat16" if native else "float32"
     if torch.backends.mps.is_available():
         return "mps", "float32"
-    has = torch.cpu.get_capabilities()
-    return "cpu", "bfloat16" if has.get("avx512_bf16") or has.get("amx_bf16") else "float32"
+    return "cpu", cpu_precision()
 
 
 def masked_mean(states: Any, mask: Any) -> Any:
