@@ -13,6 +13,7 @@ from recipe.frames import FRAMES, framed, framed_page
 from recipe.pools import Pools, Statement
 from recipe.stories import LANGUAGES, Page, Story
 from stancehouse.text.language import script_language
+from stancehouse.verdict.denials import carry_denials
 
 Item = TypeVar("Item")
 # By the word vectors' cosine. Above the first, two texts may tell one story. Below the second,
@@ -175,6 +176,17 @@ class Kinds:
             return None
         label = "unrelated" if near.cosine < _SAME_MATTER else "neutral"
         return Example(article.claim, document, label)
+
+    def denying_article(self) -> Example:
+        """A real article with a denial in it, against its own title or that of a like event."""
+        rows = self._pools.denying_news.with_columns(stance=pl.lit("agree"))
+        article = self._labelled("denying news", rows)
+        # A title with no denial may only name the rumour that the article denies.
+        if self._chance(0.5) and carry_denials([article.claim])[0]:
+            return article
+        near = self._rng.choice(self._pools.title_neighbours.of(article.claim, _SAME_STORY, 3))
+        label = "unrelated" if near.cosine < _SAME_MATTER else "neutral"
+        return Example(self._pools.news["claim"][near.at], article.document, label)
 
     def far_article(self) -> Example:
         """A story's claim, with a real article drawn at random."""

@@ -19,8 +19,15 @@ _REAL = {
     "public arbteds": 50,
 }
 _GROUNDING = _REAL | {"frame": 1_500, "edit": 400, "written": 350, "xnli_across": 150}
-_DESK = _REAL | {"story": 3_500, "stranger": 80, "frame": 450, "edit": 150, "written": 120}
-ROUNDS = (_GROUNDING, _GROUNDING, _DESK, _DESK, _DESK, _DESK)
+_DESK = _REAL | {
+    "story": 3_500,
+    "stranger": 80,
+    "denying_article": 200,
+    "frame": 450,
+    "edit": 150,
+    "written": 120,
+}
+ROUNDS = (_GROUNDING, _GROUNDING, _DESK, _DESK, _DESK, _DESK, _DESK)
 
 ACCURATE_HEADS = {
     "story": 1_700,
@@ -35,6 +42,7 @@ ACCURATE_HEADS = {
     "fnc unrelated": 100,
     "own_article": 60,
     "near_article": 140,
+    "denying_article": 100,
     "far_article": 400,
     "public vitaminc": 100,
     "public claimreview-ar": 40,

@@ -13,6 +13,7 @@ from recipe.stories import LANGUAGES, Story, statements, stories
 from stancehouse.evaluation.folds import claim_groups
 from stancehouse.similarity.reading import read
 from stancehouse.text.sentences import split_sentences
+from stancehouse.verdict.denials import carry_denials
 
 _STATEMENT_WORDS = range(5, 24)
 _TITLE_IN_TEXT = 0.4
@@ -81,6 +82,15 @@ class Pools:
         reading = read(frame)
         best = reading.per_pair(reading.sentences.filter(rank=0).select("pair", "relevance"))
         return frame.filter(best["relevance"] >= _TITLE_IN_TEXT)
+
+    @cached_property
+    def denying_news(self) -> pl.DataFrame:
+        """The articles in which someone denies something."""
+        return self.news.filter(carry_denials(self.news["document"].to_list()))
+
+    @cached_property
+    def title_neighbours(self) -> Neighbours:
+        return Neighbours(self.news["claim"].to_list())
 
     @cached_property
     def news_neighbours(self) -> Neighbours:

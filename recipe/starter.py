@@ -23,7 +23,7 @@ from stancehouse.stance.trained import TRAINED, Trained, starter_path
 from stancehouse.verdict.rule import VerdictRule
 
 # The heads need one stance a row. A neutral row of a public set is on its claim's subject.
-_NEUTRAL_IS_UNRELATED = ("near_article",)
+_NEUTRAL_IS_UNRELATED = ("near_article", "denying_article")
 _COVID_PAIRS = 300
 
 
