@@ -39,6 +39,20 @@ def test_evaluate_stores_its_scores_and_out_of_fold_predictions(cli, add_corpus,
     assert len(warehouse.query("FROM validations WHERE subject LIKE 'mine, fold%'")) == 10
 
 
+def test_evaluate_says_how_many_rows_the_encoder_was_trained_on(cli, add_corpus):
+    rows = labelled_pairs(10)
+    # A claim of recipe/written/debunks.jsonl, spelt another way.
+    known = {"claim": "EGYPT has cancelled the mid-year school holiday"}
+    add_corpus("mine", [*rows, *(row | known for row in labelled_pairs(1, seed=1)[:3])])
+    outcome = cli(
+        "evaluate", "--corpus", "mine", "--model", "accurate", "--model", "fast", "--json"
+    )
+    accurate, fast = outcome.rows
+    assert (accurate["encoder_seen_pairs"], fast["encoder_seen_pairs"]) == (3, 0)
+    assert accurate["unseen_macro_f1"] != accurate["macro_f1"]
+    assert outcome.err.count("3 of the 43 pairs") == 1
+
+
 def test_thirty_labels_do_not_replace_the_starter_and_a_missing_class_is_named(cli, add_corpus):
     add_corpus("mine", [row for row in labelled_pairs(8) if row["stance"] != "disagree"])
     assert "no label is disagree" in cli("train", "--model", "fast").err
