@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
+from scipy.special import softmax
 
 from recipe import public
 from recipe.kinds import Kinds
@@ -16,8 +17,12 @@ from recipe.mixes import ACCURATE_HEADS, FAST_HEADS
 from recipe.pools import Pools
 from stancehouse.corpora.corpus import make_corpus
 from stancehouse.corpora.formats import read_corpus
-from stancehouse.names import STANCES
+from stancehouse.encoders import shared
+from stancehouse.names import SIDES, STANCES
 from stancehouse.settings import EncoderSettings
+from stancehouse.similarity.reading import read
+from stancehouse.similarity.scores import similarity_scores
+from stancehouse.stance.classifier import Consultation
 from stancehouse.stance.fitting import fit
 from stancehouse.stance.trained import TRAINED, Trained, starter_path
 from stancehouse.verdict.rule import VerdictRule
@@ -25,6 +30,9 @@ from stancehouse.verdict.rule import VerdictRule
 # The heads need one stance a row. A neutral row of a public set is on its claim's subject.
 _NEUTRAL_IS_UNRELATED = ("near_article", "denying_article")
 _COVID_PAIRS = 300
+# A page plainly agrees if the reader is this sure, and one sentence has this share of the claim.
+_PLAIN_AGREEMENT = 0.7
+_PLAIN_COVERAGE = 0.5
 
 
 def drawn(pools: Pools, mix: Mapping[str, int]) -> pl.DataFrame:
@@ -39,6 +47,21 @@ def drawn(pools: Pools, mix: Mapping[str, int]) -> pl.DataFrame:
     return make_corpus(rows).unique(["claim", "document"], keep="first", maintain_order=True)
 
 
+def baly_labels() -> pl.DataFrame:
+    """Baly's corpus, less the pages that plainly agree and are labelled as taking no side.
+
+    About a third of its word-for-word reports are labelled so. Heads that learned from them would
+    never be sure that a real page agrees.
+    """
+    baly = read_corpus(public.corpus_path("baly"), "baly")
+    reading = read(baly).with_meaning()
+    covered = similarity_scores(reading)["word_coverage"] >= _PLAIN_COVERAGE
+    doubted = (covered & ~baly["stance"].is_in(SIDES)).arg_true().to_numpy()
+    opinions = Consultation.of(shared.reader(EncoderSettings()), reading, doubted).opinions
+    agrees = softmax(opinions.logits, axis=1)[:, STANCES.index("agree")] >= _PLAIN_AGREEMENT
+    return baly.filter(~pl.int_range(pl.len()).is_in(doubted[agrees].tolist()))
+
+
 def labels_of(name: str) -> pl.DataFrame:
     """Only Baly's rows have a `split`. `accurate` gets no row that its reader was trained on."""
     covid = read_corpus(public.corpus_path("check-covid"), "check-covid")
@@ -47,8 +70,7 @@ def labels_of(name: str) -> pl.DataFrame:
     else:
         parts = [drawn(Pools(for_heads=False), FAST_HEADS), covid]
     others = pl.concat(parts).with_columns(split=pl.lit(None, pl.String))
-    baly = read_corpus(public.corpus_path("baly"), "baly")
-    return pl.concat([baly, others]).with_columns(truth=pl.lit(None, pl.Boolean))
+    return pl.concat([baly_labels(), others]).with_columns(truth=pl.lit(None, pl.Boolean))
 
 
 def starter(name: str, labels: pl.DataFrame) -> Trained:

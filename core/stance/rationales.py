@@ -10,11 +10,14 @@ from stancehouse.stance.passages import denials
 _RUNNER_UP_SHARE = 0.8
 
 
-def rationales(reading: Reading, probabilities: np.ndarray, scores: np.ndarray) -> pl.Series:
+def rationales(
+    reading: Reading, probabilities: np.ndarray, scores: np.ndarray, by_reader: bool = False
+) -> pl.Series:
     """Up to two sentences per pair, by their `scores`; none for an unrelated pair.
 
     A disagreeing document's denial comes first: alone, the rumour that it repeats would read
-    as agreement.
+    as agreement. If the scores are `by_reader`, which knows that, the best of them comes first
+    and the denial second.
     """
     span, stances = ("start", "end", "text"), probabilities.argmax(axis=1)
     stance = pl.lit(pl.Series(stances)).gather(pl.col("pair"))
@@ -27,8 +30,9 @@ def rationales(reading: Reading, probabilities: np.ndarray, scores: np.ndarray) 
         .unique(["pair", "text"], keep="first", maintain_order=True)
     )
     denial = denials(related.filter(stance=STANCES.index("disagree")))
+    best = leaders.unique("pair", keep="first") if by_reader else leaders.clear()
     chosen = (
-        pl.concat([part.select("pair", *span) for part in (denial, leaders)])
+        pl.concat([part.select("pair", *span) for part in (best, denial, leaders)])
         .unique(["pair", "start"], keep="first", maintain_order=True)
         .group_by("pair")
         .agg(rationale=pl.struct(span).head(2))

@@ -148,4 +148,4 @@ class Trained(ReadingModel):
         reading = reading.with_meaning() if self.reader else reading.without_meaning()
         results = [classifier.judge(reading, self.reader) for classifier in self.classifiers]
         mean, merits = (np.average(part, 0, self.shares) for part in zip(*results, strict=True))
-        return judgements(mean, rationales(reading, mean, merits))
+        return judgements(mean, rationales(reading, mean, merits, bool(self.reader)))
