@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
 from typing import TypeVar
 
 import polars as pl
@@ -13,6 +14,7 @@ from recipe.frames import FRAMES, framed, framed_page
 from recipe.pools import Pools, Statement
 from recipe.stories import LANGUAGES, Page, Story
 from stancehouse.text.language import script_language
+from stancehouse.text.sentences import split_sentences
 from stancehouse.verdict.denials import carry_denials
 
 Item = TypeVar("Item")
@@ -23,6 +25,15 @@ _SAME_MATTER = 0.58
 _ACROSS_SHARE = 0.25
 _FORWARD_SHARE = 0.25
 _TWIN_SHARE = 0.4
+_ARABIC_SHARE = 0.7
+_LONG_PAGE_WORDS = 45
+_FINDINGS = {
+    "deny_back": "disagree",
+    "confirm_back": "agree",
+    "other_denial": "agree",
+    "open_back": "discuss",
+}
+_FINDING_WEIGHTS = (5, 2, 2, 1)
 _OPPOSITE = {"agree": "disagree", "disagree": "agree"}
 _WRITTEN_LABELS = {
     "agree": "agree",
@@ -39,7 +50,6 @@ class Kinds:
         self._pools, self._rng = pools, random.Random(seed)
         self._decks: dict[Hashable, list[int]] = defaultdict(list)
         self._rows: dict[str, list[Example]] = {}
-        self._pages: list[tuple[Story, Page]] = []
 
     def draw(self, mix: Mapping[str, int]) -> list[Example]:
         """`mix` counts the examples of each kind. `fnc discuss` calls `fnc` with `discuss`."""
@@ -114,11 +124,25 @@ class Kinds:
         wording = story.forward if self._chance(_FORWARD_SHARE) else story.claim
         return wording[language], page.stance, page.rationale
 
+    @cached_property
+    def _pages(self) -> list[tuple[Story, Page]]:
+        return [(story, page) for story in self._pools.stories for page in story.pages]
+
     def story(self) -> Example:
-        self._pages = self._pages or [(s, page) for s in self._pools.stories for page in s.pages]
         story, page = self._deal("story", self._pages)
         claim, stance, marked = self._story_claim(story, page)
         return self._page(claim, page.sentences, stance, marked, buried=0.1)
+
+    def long_story(self, stance: str) -> Example:
+        """One of the stories' longer pages with that stance."""
+        pages = [
+            (story, page)
+            for story, page in self._pages
+            if page.stance == stance and len(" ".join(page.sentences).split()) >= _LONG_PAGE_WORDS
+        ]
+        story, page = self._deal(("long story", stance), pages)
+        claim, stance, marked = self._story_claim(story, page)
+        return self._page(claim, page.sentences, stance, marked, buried=0.4)
 
     def stranger(self) -> Example:
         """A story's claim, with a page of another story."""
@@ -187,6 +211,31 @@ class Kinds:
         near = self._rng.choice(self._pools.title_neighbours.of(article.claim, _SAME_STORY, 3))
         label = "unrelated" if near.cosine < _SAME_MATTER else "neutral"
         return Example(self._pools.news["claim"][near.at], article.document, label)
+
+    def real_denial(self) -> Example:
+        return self._labelled("real denials", self._pools.real_denials)
+
+    def framed_article(self) -> Example:
+        """A real article with its own title, and inside it a line that says whether it is true."""
+        article = self.own_article() if self._chance(_ARABIC_SHARE) else self.fnc("agree")
+        sentences = [found.text for found in split_sentences(article.document)]
+        heading = self._rng.choice(("ask", "bare", "rumour"))
+        finding = self._rng.choices(list(_FINDINGS), _FINDING_WEIGHTS)[0]
+        if finding == "other_denial":
+            heading = "bare"
+        at = self._rng.randint(1, min(2, len(sentences)))
+        lines = [framed(heading, article.claim, self._rng), *sentences[:at]]
+        if finding != "other_denial":
+            lines.append(framed("points_back", article.claim, self._rng))
+        marked = [0] if finding == "other_denial" else [len(lines)]
+        lines += [framed(finding, article.claim, self._rng), *sentences[at : at + 1]]
+        return Example.of_sentences(article.claim, lines, _FINDINGS[finding], marked)
+
+    def buried_review(self) -> Example:
+        """A real debunk's headline, with its rumour repeated, among a real article's sentences."""
+        review = self.public("claimreview-ar")
+        rumour = framed(self._rng.choice(("rumour", "bare")), review.claim, self._rng)
+        return self._page(review.claim, [review.document, rumour], "disagree", [0], buried=0.8)
 
     def far_article(self) -> Example:
         """A story's claim, with a real article drawn at random."""

@@ -1,5 +1,16 @@
 """How many examples of each kind the reader and the starter heads learn from."""
 
+from typing import NamedTuple
+
+
+class Round(NamedTuple):
+    """Its examples by kind, and its first and last share of the learning rate."""
+
+    mix: dict[str, int]
+    first_rate: float
+    last_rate: float
+
+
 _REAL = {
     "ans": 900,
     "fnc agree": 400,
@@ -27,7 +38,28 @@ _DESK = _REAL | {
     "edit": 150,
     "written": 120,
 }
-ROUNDS = (_GROUNDING, _GROUNDING, _DESK, _DESK, _DESK, _DESK, _DESK)
+# Nearly every long, real page that repeats a claim agrees with it. These are the others.
+_LONG_DEBUNKS = {
+    "long_story disagree": 650,
+    "long_story agree": 300,
+    "long_story discuss": 150,
+    "long_story unrelated": 180,
+    "real_denial": 150,
+    "framed_article": 600,
+    "buried_review": 150,
+    "denying_article": 150,
+}
+_FINISH = _REAL | _LONG_DEBUNKS | {"story": 1_000, "frame": 200, "edit": 100}
+ROUNDS = (
+    Round(_GROUNDING, 1, 1),
+    Round(_GROUNDING, 1, 1),
+    Round(_DESK, 1, 1),
+    Round(_DESK, 1, 0.75),
+    Round(_DESK, 0.75, 0.5),
+    Round(_DESK, 0.5, 0.25),
+    Round(_DESK, 0.25, 0),
+    Round(_FINISH, 0.6, 0),
+)
 
 ACCURATE_HEADS = {
     "story": 1_700,
@@ -43,6 +75,10 @@ ACCURATE_HEADS = {
     "own_article": 60,
     "near_article": 140,
     "denying_article": 100,
+    "long_story disagree": 120,
+    "real_denial": 10,
+    "framed_article": 200,
+    "buried_review": 40,
     "far_article": 400,
     "public vitaminc": 100,
     "public claimreview-ar": 40,
@@ -56,7 +92,7 @@ FAST_HEADS = {
     "stranger": 800,
     "frame": 3_000,
     "written": 300,
-    "ans": 1_500,
+    "ans": 2_200,
     "fnc agree": 1_000,
     "fnc disagree": 300,
     "fnc discuss": 1_200,

@@ -17,6 +17,8 @@ from stancehouse.verdict.denials import carry_denials
 
 _STATEMENT_WORDS = range(5, 24)
 _TITLE_IN_TEXT = 0.4
+_DENIED = r"\b(?:[يت]نفي|[يت]كذّ?ب|[يت]فنّ?د) (?:خبر |أنباء عن |إشاعة |صحة )?([^:.،]+)$"
+_GOES_ON = r"\bو[يت]\w{3,}|^ما "
 
 
 class Statement(NamedTuple):
@@ -89,6 +91,21 @@ class Pools:
         return self.news.filter(carry_denials(self.news["document"].to_list()))
 
     @cached_property
+    def real_denials(self) -> pl.DataFrame:
+        """Real articles and headlines that say "X denies Y", each with Y as its `claim`."""
+        articles = [
+            (row["title"], f"{row['title']}\n{row['text']}")
+            for row in public.records("news-ant")
+            if self._ours(row["title"])
+        ]
+        headlines = {*self.ans["document"], *(row["document"] for row in self.records("arentail"))}
+        rows = [*articles, *((headline, headline) for headline in sorted(headlines))]
+        frame = pl.DataFrame(rows, schema=["claim", "document"], orient="row")
+        denied = frame.with_columns(pl.col("claim").str.extract(_DENIED), stance=pl.lit("disagree"))
+        claim = pl.col("claim").str
+        return denied.filter(claim.count_matches(" ") >= 2, ~claim.contains(_GOES_ON))
+
+    @cached_property
     def title_neighbours(self) -> Neighbours:
         return Neighbours(self.news["claim"].to_list())
 
@@ -147,7 +164,7 @@ class Pools:
     def texts(self, public_sets: Iterable[str]) -> list[str]:
         """Every claim and document on this side, with those of the named public sets."""
         sides = ("claim", "document")
-        frames = (self.fnc, self.ans, self.news)
+        frames = (self.fnc, self.ans, self.news, self.real_denials)
         texts = {text for frame in frames for side in sides for text in frame[side].unique()}
         texts |= {row[side] for name in public_sets for row in self.records(name) for side in sides}
         texts |= {row[side] for row in self.records("xnli-ar") for side in (*sides, "claim_en")}

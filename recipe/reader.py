@@ -35,8 +35,6 @@ from stancehouse.stance.seen import text_hashes
 
 LEARNING_RATE = 5e-4
 WARM_UP_STEPS = 20
-# The rate falls to nothing over this many last rounds.
-COOLING_ROUNDS = 4
 # A step takes this many batches, each of texts of one length. They run side by side.
 BATCHES_A_STEP = 4
 BATCH_TOKENS = 600
@@ -139,11 +137,12 @@ def _train_round(trainer: Trainer, number: int, taught: list[Lesson]) -> None:
     plan, losses, start = steps(taught, random.Random(number)), [], time.monotonic()
     tokens = sum(len(lesson.tokens.ids) for lesson in taught)
     print(f"round {number}: {len(taught):,} examples, {tokens:,} tokens, {len(plan)} steps")
+    _, first_rate, last_rate = ROUNDS[number]
     with ThreadPoolExecutor(2) as pool:
         for at, batches in enumerate(plan):
             warm = 1 if number else min(1, (at + 1) / WARM_UP_STEPS)
-            left = min(1, (len(ROUNDS) - number - at / len(plan)) / COOLING_ROUNDS)
-            losses.append(trainer.step(batches, LEARNING_RATE * warm * left, pool))
+            share = np.interp(at, (0, len(plan)), (first_rate, last_rate))
+            losses.append(trainer.step(batches, float(LEARNING_RATE * warm * share), pool))
             if at % 25 == 24:
                 seconds = time.monotonic() - start
                 print(
@@ -153,7 +152,8 @@ def _train_round(trainer: Trainer, number: int, taught: list[Lesson]) -> None:
 
 def _seen(pools: Pools) -> np.ndarray:
     """Everything that examples are drawn from counts as seen, whether or not it was drawn."""
-    names = {kind.split()[1] for mix in ROUNDS for kind in mix if kind.startswith("public ")}
+    kinds = {kind for one in ROUNDS for kind in one.mix}
+    names = {kind.split()[1] for kind in kinds if kind.startswith("public ")}
     return np.unique(text_hashes(pl.Series(pools.texts(names))))
 
 
@@ -163,7 +163,7 @@ def main(folder: Path, rounds: int) -> None:
     folder.mkdir(exist_ok=True)
     base, pools = BaseModel(locate(NLI_MODEL)[0]), Pools(for_heads=False)
     kinds = Kinds(pools, seed=0)
-    drawn = [kinds.draw(mix) for mix in ROUNDS[:rounds]]
+    drawn = [kinds.draw(one.mix) for one in ROUNDS[:rounds]]
     trainer = Trainer(base, lessons(random.Random(0).sample(drawn[0], CALIBRATION_TEXTS), base))
     for number, examples in enumerate(drawn):
         saved = folder / f"round-{number}.pt"

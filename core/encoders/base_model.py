@@ -67,15 +67,15 @@ class BaseModel:
         except Exception as error:
             raise self._unreadable(error) from None
         tokenizer.no_truncation()
-        # A page that says "[SEP]" must not end its passage there.
-        tokenizer.encode_special_tokens = True
         return tokenizer
 
+    def _ids(self, text: str) -> list[int]:
+        ids = self.tokenizer.encode(text, add_special_tokens=False).ids
+        # A page that says "[SEP]" must not end its passage there.
+        return [token for token in ids if token not in (_START, _SEPARATOR)]
+
     def tokens(self, passage: Passage) -> Tokens:
-        claim, *sentences = (
-            self.tokenizer.encode(text, add_special_tokens=False).ids
-            for text in (passage.claim, *passage.sentences)
-        )
+        claim, *sentences = map(self._ids, (passage.claim, *passage.sentences))
         # The longest sentences give way, so that none is lost.
         longest = min(max(map(len, sentences)), _PASSAGE_TOKENS)
         while sum(min(len(ids), longest) for ids in sentences) > _PASSAGE_TOKENS:

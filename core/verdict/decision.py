@@ -91,7 +91,8 @@ def _outweigh_rumour(opponents: Sequence[Voice], backers: Sequence[Voice]) -> bo
 
 def _supported(rule: VerdictRule, agree: Sequence[Voice], disagree: Sequence[Voice]) -> Decision:
     backers = credible(agree)
-    if not _enough(backers):
+    # Reports of like events are often judged to agree, but seldom surely.
+    if not _enough([voice for voice in backers if voice.probability >= rule.backing_from]):
         return _UNDECIDED
     probability = support(rule, agree, disagree)
     if probability < rule.supported_from:

@@ -116,7 +116,9 @@ def _fit_coefficients(heard: list[Case]) -> VerdictRule:
         bounds=[(LEAST_LEARNED_COEFFICIENT, None)] * 4,
     )
     weights = tuple(round(float(weight), 4) for weight in fitted.x)
-    return VerdictRule(weights[:2], weights[2:], supported_from=0.0, refuted_from=0.0)
+    return VerdictRule(
+        weights[:2], weights[2:], supported_from=0.0, refuted_from=0.0, backing_from=0.0
+    )
 
 
 def fit_rule(

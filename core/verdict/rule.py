@@ -78,12 +78,15 @@ class VerdictRule:
     """A logistic model of a claim's truth, from the voices for and against it alone.
 
     It can withhold a verdict that `decision.decide` would allow, but never grant another.
+    `backing_from` is the stance probability that enough agreeing voices must reach. A learned rule
+    asks for less, since its thresholds are set on the errors of its own model.
     """
 
     agree_weights: Sequence[float] = (1.4, 0.9)
     disagree_weights: Sequence[float] = (1.4, 0.9)
     supported_from: float = 0.8
     refuted_from: float = 0.8
+    backing_from: float = SURE_PROBABILITY
 
     def truth(self, agree: Sequence[float], disagree: Sequence[float]) -> float:
         """The probability that the claim is true, given even odds beforehand."""

@@ -29,6 +29,11 @@ class Voice:
         return self.speaker.strength
 
     @property
+    def probability(self) -> float:
+        """The highest stance probability among its credible pages."""
+        return max((page.probability for page in self.pages if page.credible), default=0.0)
+
+    @property
     def credible(self) -> bool:
         """Whether the voice can count towards a verdict."""
         return self.speaker.credible

@@ -17,7 +17,7 @@ EARLIER = {"source": "one.example", "published": date(2024, 1, 1)}
 LATER = {"source": "one.example", "published": date(2024, 1, 2)}
 CASES = {
     "supported": {
-        "two credible voices": agreeing(2, 0.7),
+        "two credible voices": agreeing(2, 0.8),
         "one source rated high": agreeing(1, 0.8, **HIGH),
         "twelve against a weak dissent": agreeing(12) + conflicting(1, 0.46),
         "twelve against a conflicting report": agreeing(12) + conflicting(1),
@@ -54,7 +54,8 @@ CASES = {
         "one source with a good record": agreeing(1, 0.95, weight=1.5),
         "one source and a weak voice": [page(1, "agree", 0.95), page(2, "agree", 0.3)],
         "one publisher twice": agreeing(2, source="one.example"),
-        "two unsure voices": agreeing(2, 0.55),
+        "many unsure voices": agreeing(7, 0.75),
+        "a sure voice and an unsure one": [page(1, "agree", 0.97), page(2, "agree", 0.55)],
         "many weak voices": agreeing(20, 0.4, weight=1.5),
         "an unsure source rated high": agreeing(1, 0.7, **HIGH),
         "no quotes": agreeing(3, quotes=[]),
