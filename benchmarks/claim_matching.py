@@ -32,7 +32,7 @@ def main(split: str) -> None:
     if split == "train":
         wording, meaning = index.signals(Described.of(queries))
         for weight in np.arange(0, 1.01, 0.1):
-            best = np.argsort(-(weight * meaning + (1 - weight) * wording))[:, :5]
+            best = np.argsort(-(weight * meaning + (1 - weight) * wording), kind="stable")[:, :5]
             print(f"meaning {weight:.1f}: {mean_average_precision(best, answers):.3f}")
     rankings = [[at for at, _ in found] for found in index.nearest(queries, 5)]
     print(

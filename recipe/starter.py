@@ -22,7 +22,7 @@ from stancehouse.names import SIDES, STANCES
 from stancehouse.settings import EncoderSettings
 from stancehouse.similarity.reading import read
 from stancehouse.similarity.scores import similarity_scores
-from stancehouse.stance.classifier import Consultation
+from stancehouse.stance.classifier import Consultation, Shape
 from stancehouse.stance.fitting import fit
 from stancehouse.stance.trained import TRAINED, Trained, starter_path
 from stancehouse.verdict.rule import VerdictRule
@@ -68,7 +68,9 @@ def labels_of(name: str) -> pl.DataFrame:
     if name == "accurate":
         parts = [drawn(Pools(for_heads=True), ACCURATE_HEADS), covid.sample(_COVID_PAIRS, seed=0)]
     else:
-        parts = [drawn(Pools(for_heads=False), FAST_HEADS), covid]
+        # `fast` can't read across languages, so to it such pairs would be noise.
+        rows = drawn(Pools(for_heads=False), FAST_HEADS)
+        parts = [rows.filter(~Shape.of(read(rows)).across), covid]
     others = pl.concat(parts).with_columns(split=pl.lit(None, pl.String))
     return pl.concat([baly_labels(), others]).with_columns(truth=pl.lit(None, pl.Boolean))
 

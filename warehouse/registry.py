@@ -133,7 +133,7 @@ def model_rows(workspace: Workspace) -> list[dict[str, Any]]:
     """The starters, then every trained version."""
     sql = "SELECT model, model_version, pair_count, decision FROM models ORDER BY row_id"
     starter = {"model_version": STARTER, "pair_count": None, "decision": "Ships with stancehouse."}
-    rows = [{"model": name, **starter} for name in TRAINED]
+    rows: list[dict[str, Any]] = [{"model": name, **starter} for name in TRAINED]
     rows += Warehouse(workspace).query(sql).to_dicts() if workspace.root.exists() else []
     in_use = {name: promoted(workspace, name)[-1] for name in TRAINED}
     return [

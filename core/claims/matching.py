@@ -11,7 +11,7 @@ from stancehouse.text.bags import KINDS, inverse_frequencies
 SHOWN_SIMILARITY = 0.45
 SHOWN_MATCHES = 5
 _MEANING_WEIGHT = 0.3
-_CROSS_LANGUAGE_WEIGHT = 0.75
+_CROSS_LANGUAGE_WEIGHT = 0.9
 _QUERIES_AT_ONCE = 20
 
 

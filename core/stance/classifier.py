@@ -58,7 +58,8 @@ class Consultation(NamedTuple):
             for pair, one, merits in zip(wanted, skimmed, opinions.merits, strict=True)
             for position, merit in zip(one.positions, merits, strict=False)
         ]
-        schema = {"pair": reading.pairs["pair"].dtype, "position": pl.Int64, "shows": pl.Float64}
+        pair_type = reading.pairs["pair"].dtype
+        schema = pl.Schema({"pair": pair_type, "position": pl.Int64(), "shows": pl.Float64()})
         return cls(opinions, pl.DataFrame(rows, schema=schema, orient="row"))
 
     def marking(self, sentences: pl.DataFrame) -> pl.DataFrame:

@@ -148,7 +148,7 @@ def sentence_features(sentences: pl.DataFrame) -> np.ndarray:
     """For the rationale ranker. `sentences` are scored, and may have the reader's marks."""
     measures = pl.col(*_OVERLAPS, "score")
     position, score = pl.col("position"), pl.col("score")
-    marks = _reader_marks(sentences) if "shows" in sentences.columns else []
+    marks = _reader_marks(sentences) if "shows" in sentences.columns else pl.DataFrame()
     return (
         sentences.select(
             measures,

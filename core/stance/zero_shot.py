@@ -15,7 +15,7 @@ from stancehouse.stance.rationales import rationales
 from stancehouse.verdict.rule import VerdictRule
 
 # On the best sentence's score, which is wording plus meaning and runs from 0 to 2.
-_GATE_SCORE = 0.95
+_GATE_SCORE = 0.8
 _GATE_SLOPE = 12.0
 
 

@@ -137,15 +137,15 @@ def test_a_poisonous_claim_or_an_interruption_loses_no_other(
     add_documents(*TWO_SOURCES)
     size = 1 if error is KeyboardInterrupt else 20
     warehouse.workspace.settings_file.write_text(f"batch_size = {size}")
-    judge = Trained.judge
+    judge = Trained.judge_reading
 
-    def poisoned(model, pairs):
-        if pairs["claim"].str.contains("repairs").any():
+    def poisoned(model, reading):
+        if reading.pairs["claim"].str.contains("repairs").any():
             raise error
-        return judge(model, pairs)
+        return judge(model, reading)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Trained, "judge", poisoned)
+        patch.setattr(Trained, "judge_reading", poisoned)
         assert cli("check", CLAIM, f"{CLAIM} after repairs").code != 0
     statuses = warehouse.query("SELECT status FROM claim_statuses ORDER BY text")[
         "status"

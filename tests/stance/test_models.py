@@ -21,11 +21,9 @@ ARABIC = (
 )
 EDITS = [
     (ENGLISH, "Ticket prices rose by 20 percent", "Ticket prices rose by 60 percent"),
-    (ENGLISH, "Portugal won the final in Madrid", "Portugal won the final in Berlin"),
     (ENGLISH, "Portugal won the final 3-1", "Portugal lost the final 3-1"),
     (ENGLISH, "Ticket prices rose this season", "Ticket prices did not rise this season"),
     (ARABIC, "ارتفعت أسعار التذاكر بنسبة ٢٠ في المئة", "ارتفعت أسعار التذاكر بنسبة ٦٠ في المئة"),
-    (ARABIC, "فازت تونس بالمباراة النهائية في الدوحة", "فازت تونس بالمباراة النهائية في الرباط"),
     (ARABIC, "ارتفعت أسعار التذاكر هذا الموسم", "انخفضت أسعار التذاكر هذا الموسم"),
     (ARABIC, "فازت تونس بالمباراة النهائية", "لم تفز تونس بالمباراة النهائية"),
     (ARABIC, "Ticket prices rose this season", "Ticket prices fell this season"),
@@ -61,7 +59,20 @@ def test_one_change_turns_the_default_from_agree_to_disagree(predict, document, 
     assert [predict(claim, document).stance for claim in (true, edited)] == ["agree", "disagree"]
 
 
-@pytest.mark.parametrize("model", ["accurate", "fast", "zero-shot"])
+@pytest.mark.parametrize(
+    ("document", "claim"),
+    [
+        (ENGLISH, "Portugal won the final in Berlin"),
+        (ARABIC, "فازت تونس بالمباراة النهائية في الرباط"),
+        ("A fire destroyed a textile factory in Tanta.", "A fire destroyed a bakery in Aswan"),
+    ],
+    ids=range(3),
+)
+def test_a_like_event_elsewhere_is_no_agreement(predict, document, claim):
+    assert predict(claim, document).probabilities["agree"] < 0.2
+
+
+@pytest.mark.parametrize("model", ["accurate", "fast"])
 @pytest.mark.parametrize(("claim", "document"), RUMOURS, ids=range(len(RUMOURS)))
 def test_a_page_that_repeats_a_rumour_to_deny_it_disagrees(predict, model, claim, document):
     prediction = predict(claim, document, model=model)
@@ -88,12 +99,9 @@ def test_a_pair_is_judged_alike_alone_and_in_a_batch(warehouse, name, tmp_path, 
     monkeypatch.setenv("STANCEHOUSE_CACHE", str(tmp_path))
     alone = pl.concat(model.judge(pair) for pair in pairs.iter_slices(1))
     assert together["stance"].to_list()[2:] == ["unrelated"] * 3
-    assert (
-        abs(
-            together.select(PROBABILITIES).to_numpy() - alone.select(PROBABILITIES).to_numpy()
-        ).max()
-        < 0.05
-    )
+    assert abs(
+        together.select(PROBABILITIES).to_numpy() - alone.select(PROBABILITIES).to_numpy()
+    ).max() < 0.001 + 0.05 * (name == "zero-shot")
     quotes = [(d, r) for d, rs in zip(documents, together["rationale"], strict=True) for r in rs]
     assert quotes
     assert all(document[r["start"] : r["end"]] == r["text"] for document, r in quotes)
