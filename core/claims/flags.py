@@ -37,6 +37,10 @@ _FLAGS = {
         r"|(?:هذا|هذه) (?:الأسبوع|الشهر|الصباح)|(?:الأسبوع|الشهر) هذا",
     ),
 }
+_SAYS = _either(
+    r"said|says|told|tweeted|wrote|declared|stated",
+    r"قالت?|صرحت?|[أا]علنت?|[أا]كدت?|[أا]بلغت?|كتبت|غردت?",
+)
 _BREAKING = _either("breaking", "عاجل")
 _OPEN_QUESTION = re.compile(r"[?؟]\W*$")
 _ENGLISH_VERB = (
@@ -69,6 +73,13 @@ def facts(text: str) -> list[str]:
     return [clause for clause in clauses if len(stems(clause)) >= 2] or [text]
 
 
+def _own_opinion(stated: str) -> re.Match[str] | None:
+    """That someone else voiced an opinion is a fact, which can be checked."""
+    opinion = _FLAGS["opinion"].search(stated)
+    reported = opinion and _SAYS.search(stated, 0, opinion.start())
+    return None if reported else opinion
+
+
 def claim_flags(original: str, text: str, language: str, review: str = "") -> list[str]:
     """The reasons why a claim needs care, sorted.
 
@@ -80,6 +91,7 @@ def claim_flags(original: str, text: str, language: str, review: str = "") -> li
     raised = {name: pattern.search(stated) for name, pattern in _FLAGS.items()} | {
         "recent": _FLAGS["recent"].search(framed) or _BREAKING.search(whole),
         "media": _MEDIA.search(whole) or _MEDIA.search(normalise(review)),
+        "opinion": _own_opinion(stated),
         "open_question": _OPEN_QUESTION.search(text),
     }
     found = [name for name, match in raised.items() if match]

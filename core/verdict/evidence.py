@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from stancehouse.verdict.rule import (
+    CREDIBLE_DISSENT,
     CREDIBLE_PROBABILITY,
     CREDIBLE_STRENGTH,
     SURE_PROBABILITY,
@@ -55,7 +56,8 @@ class Evidence:
     @property
     def credible(self) -> bool:
         """Whether the page can count towards a verdict. No weight makes up for an unsure stance."""
-        return self.probability >= CREDIBLE_PROBABILITY and self.strength >= CREDIBLE_STRENGTH
+        least = CREDIBLE_DISSENT if self.stance == "disagree" else CREDIBLE_PROBABILITY
+        return self.probability >= least and self.strength >= CREDIBLE_STRENGTH
 
     @property
     def sure(self) -> bool:

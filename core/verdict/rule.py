@@ -10,6 +10,8 @@ WEIGHING_VERSION = 2
 # A page is credible from this stance probability, if its weight leaves it this strength.
 CREDIBLE_PROBABILITY = 0.5
 CREDIBLE_STRENGTH = 0.45
+# A disagreeing page takes more: among twenty results, one is often misread so by a narrow margin.
+CREDIBLE_DISSENT = 0.6
 # A credible page is sure from this stance probability, if its weight leaves it this strength.
 SURE_PROBABILITY = 0.8
 SURE_STRENGTH = 0.75

@@ -42,7 +42,7 @@ def test_supported_takes_two_credible_publishers_where_none_is_rated(pages, rule
 
 
 @quick
-@given(evidence(), RULES, st.floats(0.5, 1))
+@given(evidence(), RULES, st.floats(0.6, 1))
 def test_a_credible_debunk_stops_supported(pages, rule, probability):
     strong = [page(300 + at, "agree", 0.99) for at in range(8)]
     assert weigh(CLAIM, pages + strong + debunking(1, probability), rule).verdict != "supported"

@@ -20,6 +20,7 @@ CASES = {
         "two credible voices": agreeing(2, 0.8),
         "one source rated high": agreeing(1, 0.8, **HIGH),
         "twelve against a weak dissent": agreeing(12) + conflicting(1, 0.46),
+        "two against a doubtful dissent": agreeing(2, 0.98) + conflicting(1, 0.55),
         "twelve against a conflicting report": agreeing(12) + conflicting(1),
         "twelve against a debunk rated low": agreeing(12) + debunking(1, weight=0.25),
     },
