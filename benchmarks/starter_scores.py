@@ -11,9 +11,9 @@ from held_out import ACROSS, SAME, story_pairs
 
 from stancehouse.corpora.formats import read_corpus
 from stancehouse.evaluation import metrics
-from stancehouse.names import SIDES
+from stancehouse.names import SIDES, TRAINED
 from stancehouse.settings import EncoderSettings
-from stancehouse.stance.trained import TRAINED, Trained, starter_path
+from stancehouse.stance.trained import Trained, starter_path
 from stancehouse.stance.zero_shot import ZeroShot
 
 

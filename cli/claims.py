@@ -203,7 +203,7 @@ def check(
     from stancehouse.files.dates import as_of_date
     from stancehouse.search.services import engine_names
     from stancehouse.warehouse import queue
-    from stancehouse.warehouse.registry import check_name
+    from stancehouse.warehouse.model_names import check_name
     from stancehouse.warehouse.store import Warehouse
 
     found, claim_ids = find_workspace(workspace), claim_id or []

@@ -127,7 +127,7 @@ def evaluate(
 
 
 def _trained_name(workspace: Workspace, name: str | None) -> str:
-    from stancehouse.stance.trained import TRAINED
+    from stancehouse.names import TRAINED
 
     default = workspace.settings.model if workspace.settings.model in TRAINED else TRAINED[0]
     if (name := name or default) not in TRAINED:

@@ -1,5 +1,6 @@
 """The `stancehouse` command. Each command imports what it needs, so that help comes quickly."""
 
+import gc
 import io
 import os
 import sys
@@ -45,6 +46,8 @@ app.add_typer(learning.models_app, name="models")
 app.add_typer(exporting.app, name="export")
 app.add_typer(team.users_app, name="users")
 app.add_typer(team.annotations_app, name="annotations")
+# Imports make little garbage, and at the default threshold they are collected again and again.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 def _version(wanted: bool) -> None:
@@ -66,6 +69,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     try:
         app()

@@ -16,11 +16,11 @@ from stancehouse.evaluation.scoring import Round
 from stancehouse.evaluation.tables import seen_notice
 from stancehouse.flows.handover import received
 from stancehouse.ids import content_id
-from stancehouse.names import STANCES
+from stancehouse.names import STANCES, TRAINED
 from stancehouse.stance import fitting
 from stancehouse.stance.catalogue import encoder_seen, fit_from_scratch, fit_on_starter
 from stancehouse.stance.seen import was_seen
-from stancehouse.stance.trained import TRAINED, foundation
+from stancehouse.stance.trained import foundation
 from stancehouse.tasks.learning import cross_validate, publish_scores, scored, validate_labels
 from stancehouse.tasks.reporting import markdown_table, publish, say, warn
 from stancehouse.tasks.storing import publish_validations, store

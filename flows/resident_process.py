@@ -1,5 +1,6 @@
 """A child of `serve` that keeps the models in memory, and runs the checks that commands hand it."""
 
+import gc
 import io
 import json
 import os
@@ -14,7 +15,7 @@ import polars as pl
 from prefect import tags
 
 from stancehouse.errors import StancehouseError
-from stancehouse.expectations.runner import great_expectations
+from stancehouse.expectations.runner import run_suite
 from stancehouse.flows.checking import check
 from stancehouse.flows.one_off import PROCESS_TAG
 from stancehouse.flows.resident import conditions, record_file
@@ -51,7 +52,7 @@ def _answer(connection: Connection, root: str) -> None:
 
 
 def _warm(workspace: Workspace) -> None:
-    great_expectations()
+    run_suite(pl.DataFrame({"warm": [1]}), [("ExpectColumnValuesToNotBeNull", {"column": "warm"})])
     settings = workspace.settings
     # A check reports what can't be loaded, to the person who asked for it.
     with suppress(StancehouseError):
@@ -70,6 +71,8 @@ def _stop_with_parent() -> None:
 def main(root: str) -> None:
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     _warm(workspace := Workspace.find(root))
+    # Otherwise each full collection walks through all that was imported, while someone waits.
+    gc.freeze()
     key = secrets.token_hex(32)
     with Listener(authkey=key.encode(), backlog=16) as listener:
         record = json.dumps({"address": listener.address, "key": key})

@@ -18,6 +18,7 @@ from stancehouse.warehouse.tables.checking import CHECKS, VERDICT_TABLE
 
 Row = dict[str, Any]
 _PAGE_RETRIES = 3
+_BACKERS_AT_ONCE = 2
 _LABELLED = "labelled by the desk"
 
 
@@ -38,15 +39,19 @@ def _stances(claim: Row, judged: list[Row], gathered: Gathered) -> dict[str, Row
     return {key: row for key, row in stances.items() if row["stance"] != "unrelated"}
 
 
+def _is_backed(run: Run, fact: str, backers: list[str]) -> bool:
+    """The strongest pages come first, and usually spare the reading of the others."""
+    for pairs in pl.DataFrame({"claim": fact, "document": backers}).iter_slices(_BACKERS_AT_ONCE):
+        if (run.judge(pairs)["p_agree"] >= FACT_PROBABILITY).any():
+            return True
+    return False
+
+
 def _unbacked_fact(run: Run, claim: str, backers: list[str]) -> str | None:
     """The first of a claim's several facts that none of the agreeing documents backs."""
     if len(parts := facts(claim)) == 1:
         return None
-    for part in parts:
-        judged = run.judge(pl.DataFrame({"claim": part, "document": backers}))
-        if not (judged["p_agree"] >= FACT_PROBABILITY).any():
-            return part
-    return None
+    return next((part for part in parts if not _is_backed(run, part, backers)), None)
 
 
 def _claim(claim: Row, stale_days: int) -> Claim:

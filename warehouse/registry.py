@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from stancehouse.errors import InputError, ModelUnavailableError
+from stancehouse.errors import ModelUnavailableError
+from stancehouse.names import TRAINED
 from stancehouse.settings import EncoderSettings
 from stancehouse.stance.model import ReadingModel
-from stancehouse.stance.trained import TRAINED, Header, Trained, starter_path
+from stancehouse.stance.trained import Header, Trained, starter_path
 from stancehouse.stance.zero_shot import ZeroShot
 from stancehouse.warehouse.commits import write_atomically
+from stancehouse.warehouse.model_names import check_name, model_path
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.learning import PROMOTIONS
 from stancehouse.workspace import Workspace
@@ -32,26 +34,12 @@ class Refit(NamedTuple):
     from_scratch: bool
 
 
-def _path(workspace: Workspace, version: str) -> Path:
-    """What follows a version's dot marks the code and the reader, and is no part of the weights."""
-    return workspace.models / f"{Path(version).name.partition('.')[0]}.safetensors"
-
-
-def check_name(workspace: Workspace, name: str | None) -> None:
-    name = name or workspace.settings.model
-    if name not in (*TRAINED, "zero-shot") and not _path(workspace, name).exists():
-        raise InputError(
-            f"There is no model {name!r}. Choose accurate, fast, zero-shot, or a version that"
-            " `stancehouse models` lists."
-        )
-
-
 def _is_outdated(workspace: Workspace, version: str) -> bool:
     """A damaged file is not outdated: whoever loads it is told of the damage."""
     if version == STARTER:
         return False
     try:
-        return Header.load(_path(workspace, version)).is_outdated(workspace.settings.encoders)
+        return Header.load(model_path(workspace, version)).is_outdated(workspace.settings.encoders)
     except ModelUnavailableError:
         return False
 
@@ -82,7 +70,7 @@ def awaited_refit(workspace: Workspace, name: str) -> Refit | None:
     in_use = _promotions(workspace, name)[-1]
     version = in_use if _is_outdated(workspace, in_use) else trained[-1]
     corpora = corpus_of[version].split("+") if corpus_of.get(version) else []
-    return Refit(version, corpora, len(Header.load(_path(workspace, version)).shares) == 1)
+    return Refit(version, corpora, len(Header.load(model_path(workspace, version)).shares) == 1)
 
 
 def outdated_notice(workspace: Workspace, name: str | None) -> str | None:
@@ -103,7 +91,7 @@ def _loaded(path: Path, encoders: EncoderSettings) -> Trained:
 
 
 def load_trained(workspace: Workspace, name: str, version: str) -> Trained:
-    path = starter_path(name) if version == STARTER else _path(workspace, version)
+    path = starter_path(name) if version == STARTER else model_path(workspace, version)
     return _loaded(path, workspace.settings.encoders)
 
 
@@ -118,7 +106,7 @@ def load_model(workspace: Workspace, name: str | None = None) -> ReadingModel:
 
 def save_model(workspace: Workspace, model: Trained) -> None:
     workspace.models.mkdir(exist_ok=True)
-    write_atomically(_path(workspace, model.weights_version), model.content)
+    write_atomically(model_path(workspace, model.weights_version), model.content)
 
 
 def promotion(name: str, version: str, action: str = "promote") -> dict[str, pl.DataFrame]:

@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 
 from stancehouse.evaluation.metrics import stance_codes
-from stancehouse.names import STANCES
+from stancehouse.names import STANCES, TRAINED
 from stancehouse.settings import EncoderSettings
 from stancehouse.stance import fitting
 from stancehouse.stance.model import StanceModel, judgements
-from stancehouse.stance.trained import TRAINED, Trained, reader_of
+from stancehouse.stance.trained import Trained, reader_of
 from stancehouse.stance.zero_shot import ZeroShot
 from stancehouse.verdict.rule import VerdictRule
 

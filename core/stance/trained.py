@@ -24,7 +24,6 @@ from stancehouse.stance.model import ReadingModel, judgements, judging_code
 from stancehouse.stance.rationales import rationales
 from stancehouse.verdict.rule import VerdictRule
 
-TRAINED = ("accurate", "fast")
 FILE_FORMAT = 1
 # Heads know their features by position, so a change to those of `accurate` needs a new number.
 # The features of `fast` never change.
