@@ -22,6 +22,7 @@ READER_GATE = 0.15
 # The cheap heads know least across languages, so there the gate is this much lower.
 _ACROSS_ALLOWANCE = 0.3
 _CANDIDATE_SENTENCES = 20
+_QUOTABLE_SHARE = 0.3
 
 
 class Shape(NamedTuple):
@@ -78,6 +79,13 @@ def is_candidate(sentences: pl.DataFrame) -> pl.Series:
     return close | sentences["shows"].is_not_null() if "shows" in sentences.columns else close
 
 
+def _is_beside_the_point(sentences: pl.DataFrame) -> np.ndarray:
+    """Whether each sentence has little to do with the claim, and the reader did not mark it."""
+    far = pl.col("score") < _QUOTABLE_SHARE * pl.col("score").max().over("pair")
+    marked = (pl.col("shows") > 0).fill_null(False)
+    return sentences.select(far & ~marked & (pl.col("rank") > 0)).to_series().to_numpy()
+
+
 @dataclass(frozen=True)
 class Classifier:
     """`heads` are named `view.question`, `view.question.read` after the reader, and `ranker`.
@@ -103,6 +111,8 @@ class Classifier:
         dense = features.sentence_features(sentences.filter(chosen))
         merits = np.zeros(sentences.height)
         merits[chosen] = expit(self.heads["ranker"].log_odds(dense, dense[:, :0]))
+        if "shows" in sentences.columns:
+            merits[_is_beside_the_point(sentences)] = 0
         # The ranker learned from wording, which says nothing across languages.
         foreign = sentences.select(pl.col("foreign").first().over("pair")).to_series().to_numpy()
         return np.where(foreign, unranked, merits)

@@ -2,7 +2,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from stories import AGREES, CLAIM, DISAGREES
+from stories import AGREES, CLAIM
 
 from stancehouse.dashboards.accounts import Accounts
 from stancehouse.dashboards.checker import Checker
@@ -106,7 +106,8 @@ def test_an_attachment_and_a_correction_change_the_verdict(cli, add_documents, d
     add_documents(("https://one.example/", AGREES))
     (report,) = cli("check", CLAIM, "--json").rows
     editor, here = visitor(dashboard()), f"/claims/{report['claim_id']}"
-    editor.post(f"{here}/attach", url="https://facebook.com/city/1", text=DISAGREES)
+    debunk = f"The city denied that {CLAIM}. The reports are false."
+    editor.post(f"{here}/attach", url="https://facebook.com/city/1", text=debunk)
     assert cli("check", CLAIM, "--json").rows[0]["verdict"] == "disputed"
     editor.post(f"{here}/documents/{report['evidence'][0]['document_id']}", stance="unrelated")
     assert cli("check", CLAIM, "--json").rows[0]["verdict"] == "refuted"
