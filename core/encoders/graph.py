@@ -36,6 +36,11 @@ def distance_inputs(length: int) -> dict[str, np.ndarray]:
     return {"rows": rows - rows.min(), "first": first, "end": end}
 
 
+def _dot(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """A product that is the same on any number of threads. 8 bits would magnify its last digit."""
+    return np.matmul(left, right, dtype=np.float64).astype(np.float32)
+
+
 class Graph:
     """Builds the graph. A method adds nodes, and returns the name of their result.
 
@@ -72,7 +77,7 @@ class Graph:
     def adapted(self, name: str) -> Linear:
         weight, bias = self._pretrained(name)
         if f"{name}.left" in self._adapter:
-            weight += self._adapter[f"{name}.left"] @ self._adapter[f"{name}.right"]
+            weight += _dot(self._adapter[f"{name}.left"], self._adapter[f"{name}.right"])
         return Linear(weight, bias)
 
     def exact(self, states: str, linear: Linear) -> str:
@@ -100,7 +105,7 @@ class Graph:
         scaled = self.add("Div", states, sizes)
         zeros = np.zeros(len(steps), np.int8)
         product = self.add("DynamicQuantizeMatMul", scaled, rounded, steps, zeros, domain=_CONTRIB)
-        return self.add("Add", self.add("Mul", product, sizes), bias + weight @ mean)
+        return self.add("Add", self.add("Mul", product, sizes), bias + _dot(weight, mean))
 
     def gelu(self, states: str) -> str:
         return self.add("Gelu", states, domain=_CONTRIB)
@@ -111,7 +116,7 @@ class Graph:
     def _position_scores(self, states: str, projection: str, rows: str) -> str:
         """Each token against the distance to each other. Fine-tuning leaves the positions alone."""
         weight, bias = self._pretrained(projection)
-        table = (self._positions @ weight.T + bias).reshape(-1, HEADS, _HEAD_WIDTH)
+        table = (_dot(self._positions, weight.T) + bias).reshape(-1, HEADS, _HEAD_WIDTH)
         used = self.add("Slice", table.transpose(1, 2, 0), "first", "end", np.array([2]))
         return self.add("GatherElements", self.add("MatMul", states, used), rows, axis=2)
 
