@@ -135,15 +135,15 @@ def test_a_scheduled_run_takes_claims_to_verdicts_and_a_restart_clears_a_crash(
         see_a_check_handed_over(command, user_environment, workspace, api)
         deployment = requests.get(f"{api}/deployments/name/recheck/recheck").json()["id"]
         soon = (datetime.now(UTC) + timedelta(seconds=12)).isoformat()
-        crashed, missed = (
-            requests.post(
-                f"{api}/deployments/{deployment}/create_flow_run", json={"state": state}
-            ).json()["id"]
-            for state in (
-                {"type": "RUNNING"},
-                {"type": "SCHEDULED", "state_details": {"scheduled_time": soon}},
-            )
-        )
+
+        def created(state):
+            """A busy server may refuse a write, which Prefect's own client would send again."""
+            address = f"{api}/deployments/{deployment}/create_flow_run"
+            return eventually(lambda: requests.post(address, json=state).json().get("id"))
+
+        crashed = created({"state": {"type": "RUNNING"}})
+        scheduled = {"type": "SCHEDULED", "state_details": {"scheduled_time": soon}}
+        missed = created({"state": scheduled})
 
     eventually(lambda: datetime.now(UTC).isoformat() > soon)
     workspace.settings_file.write_text("serve.keep_models = false" + settings % "")
