@@ -23,3 +23,11 @@ class QuarantineError(StancehouseError):
 
 class ClusterError(StancehouseError):
     """The Dask cluster can't be reached, or can't do the work."""
+
+
+class SourceError(InputError):
+    """A source of claims could not be polled. If it is `transient`, asking again soon may do."""
+
+    def __init__(self, message: str, transient: bool = False) -> None:
+        super().__init__(message)
+        self.transient = transient

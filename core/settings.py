@@ -67,6 +67,12 @@ class FilterSettings(Section):
 class VerdictSettings(Section):
     stale_days: Count = 30
     recheck_days: tuple[Positive, ...] = (1, 3, 7, 14)
+    rereads_per_run: Count = 1_000
+
+    @property
+    def fresh_seconds(self) -> float:
+        """How long a reply or a page is taken as current: through a retry, but not a re-check."""
+        return 0.9 * 86_400 * min((1, *self.recheck_days))
 
 
 class StanceShares(Section):
@@ -116,6 +122,7 @@ class ScheduleSettings(Section):
 class ServeSettings(Section):
     prefect_port: Port = 4200
     keep_models: bool = True
+    keep_runs_days: Positive = 30
 
 
 class DashboardSettings(Section):

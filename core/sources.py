@@ -66,7 +66,11 @@ def page_key(url: str) -> str:
     except ValueError:
         return url
     query = sorted(item for item in parse_qsl(parts.query) if not item[0].startswith(_TRACKING))
-    return f"{host(url)}{port}{unquote(parts.path).rstrip('/')}?{urlencode(query)}".rstrip("?")
+    # Some sites name a page by a bare query (show.php?101) or by a fragment (#!/story/1).
+    bare = sorted(unquote(part) for part in parts.query.split("&") if part and "=" not in part)
+    asked = "&".join(filter(None, [urlencode(query), *bare]))
+    route = f"#{unquote(parts.fragment)}" if parts.fragment.startswith(("!", "/")) else ""
+    return f"{host(url)}{port}{unquote(parts.path).rstrip('/')}?{asked}".rstrip("?") + route
 
 
 def page_id(url: str) -> str:

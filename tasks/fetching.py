@@ -16,7 +16,6 @@ from stancehouse.tasks.run import Run
 from stancehouse.tasks.searching import Searched
 from stancehouse.warehouse.tables.intake import DOCUMENTS
 from stancehouse.web.fetcher import Fetched
-from stancehouse.web.http import PRIVATE_ADDRESS
 
 _REFUSAL_STANDS = timedelta(days=1)
 
@@ -69,7 +68,7 @@ def _fetch(run: Run, urls: list[str], gathered: Gathered) -> dict[str, dict[str,
     earlier = run.warehouse.query(
         "FROM fetches WHERE outcome = 'fetched'"
         " OR outcome = 'refused' AND recorded_at > ? AND reason != ?",
-        [now() - _REFUSAL_STANDS, PRIVATE_ADDRESS],
+        [now() - _REFUSAL_STANDS, "a private or loopback address"],
         url=urls,
     )
     outcomes = {row["url"]: row for row in earlier.iter_rows(named=True)}

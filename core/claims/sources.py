@@ -10,7 +10,7 @@ from stancehouse import limits
 from stancehouse.claims.feeds import feed_rows
 from stancehouse.claims.intake import Intake, IntakeOptions, take_in
 from stancehouse.claims.reviews import data_feed_rows, page_rows, review_rows
-from stancehouse.errors import InputError
+from stancehouse.errors import InputError, SourceError
 from stancehouse.files.objects import TOO_DEEP, is_too_deep
 from stancehouse.files.rows import Row
 from stancehouse.ids import content_id
@@ -61,10 +61,10 @@ class Source:
         body.seek(0)
         return reply
 
-    def _refuse(self, reply: Reply, advice: str = "") -> InputError:
+    def _refuse(self, reply: Reply, advice: str = "") -> SourceError:
         if wait := reply.retry_after:
             self._state.put(f"retry-after {self._key}", True, wait)
-        return InputError(f"HTTP {reply.status}{advice}")
+        return SourceError(f"HTTP {reply.status}{advice}", reply.status >= 500 and not wait)
 
     def _published_rows(self) -> Iterator[Row]:
         with tempfile.TemporaryFile() as body:
@@ -128,15 +128,17 @@ class Source:
         own = self._own
         if self._seen.get("gone") or self._state.get(f"retry-after {self._key}"):
             why = "it is gone for good" if self._seen.get("gone") else "it asked us to wait"
-            raise InputError(f"The source {self.name} was not polled: {why}.")
+            raise SourceError(f"The source {self.name} was not polled: {why}.")
         if not self._url:
-            raise InputError(f"The source {self.name} needs a url in stancehouse.toml.")
+            raise SourceError(f"The source {self.name} needs a url in stancehouse.toml.")
         filters = IntakeOptions(include=own.include, exclude=own.exclude)
         try:
             rows = self._tools_rows() if own.kind == "factchecktools" else self._published_rows()
             kept = list(self._allowed(rows, filters))
         except (WebError, InputError) as error:
-            raise InputError(f"The source {self.name} failed: {str(error).rstrip('.')}.") from None
+            transient = isinstance(error, WebError | SourceError) and error.transient
+            cause = str(error).rstrip(".")
+            raise SourceError(f"The source {self.name} failed: {cause}.", transient) from None
         wanted = own.kind != "datacommons" if own.check is None else own.check
         return take_in(
             kept, self.name, IntakeOptions(trust_ratings=own.trust_ratings, wanted=wanted)

@@ -54,6 +54,7 @@ def _interleaved(rankings: Iterable[tuple[int, list[Hit]]]) -> list[Hit]:
 
 class Archive:
     name = "archive"
+    has_given_up = False
 
     def __init__(self, path: Path, keep_undated: bool = False) -> None:
         self._path = path

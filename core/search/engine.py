@@ -60,6 +60,9 @@ class Answer:
 class Engine(Protocol):
     name: str
 
+    @property
+    def has_given_up(self) -> bool: ...
+
     def search(self, query: Query, limit: int) -> Answer:
         """Reports a failure as an outcome, never as an exception or as an empty result."""
         ...

@@ -19,6 +19,9 @@ DAY_SECONDS = 86_400
 _MAX_REPLY_BYTES = 20 * 2**20
 _SHORT_WAIT_SECONDS = 10
 _FAILURES_BEFORE_GIVING_UP = 5
+_RECENT_REQUESTS = 10
+# No queue of requests is longer than this, so a slot further off means that the clock was set back.
+_MOST_WAITING_REQUESTS = 16
 Parsed = TypeVar("Parsed")
 
 
@@ -61,8 +64,7 @@ class WebEngine:
         self._client = Client(settings.contact, own.timeout_seconds, _MAX_REPLY_BYTES)
         self._state = state
         self._fresh = fresh
-        # Long enough for a retry, and gone before the first scheduled re-check.
-        self._reply_seconds = 0.9 * DAY_SECONDS * min((1, *settings.verdict.recheck_days))
+        self._reply_seconds = settings.verdict.fresh_seconds
         self._stopped: EngineError | None = None
         self._failures = 0
 
@@ -75,17 +77,25 @@ class WebEngine:
         except EngineError as error:
             return error.answer
 
+    @property
+    def has_given_up(self) -> bool:
+        """Whether it will send nothing more in this run."""
+        return self._stopped is not None
+
     def health(self) -> dict[str, Any]:
-        """The last request's outcome and time, and what is spent of today's budget."""
+        """The last request's outcome and time, how the recent ones went, and today's spending."""
         last = self._state.get(f"health {self.name}") or {
             "outcome": None,
             "detail": None,
             "at": None,
         }
+        recent = self._state.get(f"recent {self.name}") or []
         spent = min(self._state.get(self._budget_key()) or 0, self.daily_budget)
         return {
             "engine": self.name,
             **last,
+            "recent_requests": len(recent),
+            "recent_failures": recent.count(False),
             "spent_today": spent,
             "daily_budget": self.daily_budget,
         }
@@ -112,9 +122,14 @@ class WebEngine:
 
         self._state.update(self._budget_key(), spend, 2 * DAY_SECONDS)
         gap = 60 / self.requests_per_minute
-        slot = self._state.update(
-            f"slot {self.name}", lambda last: max(time.time(), (last or 0) + gap), 3_600
-        )
+
+        def next_slot(last: float | None) -> float:
+            ahead = (last or 0) + gap - time.time()
+            if ahead > _MOST_WAITING_REQUESTS * gap:
+                ahead = gap
+            return time.time() + max(ahead, 0)
+
+        slot = self._state.update(f"slot {self.name}", next_slot, 3_600)
         time.sleep(max(0, slot - time.time()))
 
     def _send(self, url: str, request: dict[str, Any]) -> Any:
@@ -136,6 +151,12 @@ class WebEngine:
         answer = error.answer if error else Answer("ok")
         health = {"outcome": answer.outcome, "detail": answer.detail, "at": now().isoformat()}
         self._state.put(f"health {self.name}", health, 365 * DAY_SECONDS)
+        answered = answer.outcome in ("ok", "bad_query")
+        self._state.update(
+            f"recent {self.name}",
+            lambda recent: [*(recent or []), answered][-_RECENT_REQUESTS:],
+            DAY_SECONDS,
+        )
         self._failures = self._failures + 1 if answer.outcome == "failed" else 0
         lasting = answer.outcome in ("bad_key", "quota_spent", "rate_limited")
         if lasting or self._failures >= _FAILURES_BEFORE_GIVING_UP:

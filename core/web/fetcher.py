@@ -3,10 +3,11 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
+from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 from protego import Protego
@@ -16,7 +17,7 @@ from stancehouse.settings import Settings
 from stancehouse.sources import host, is_web_address
 from stancehouse.state import State
 from stancehouse.web.extraction import Article, extract, is_wall
-from stancehouse.web.http import AGENT, Client, Reply, WebError
+from stancehouse.web.http import AGENT, Client, PrivateAddressError, Reply, WebError
 
 _REDIRECTS = 5
 _ROBOTS_BYTES = 512_000
@@ -25,14 +26,34 @@ _LONGEST_WAIT_SECONDS = 15
 _REST_SECONDS = 60
 
 
+class Validators(NamedTuple):
+    """What a server said of the version at `url`, with which to ask whether it has changed."""
+
+    url: str
+    etag: str | None
+    last_modified: str | None
+
+    def conditions(self, url: str) -> dict[str, str]:
+        """The headers for a request. They say nothing of a page that a redirect now leads to."""
+        headers = {"If-None-Match": self.etag, "If-Modified-Since": self.last_modified}
+        return {name: value for name, value in headers.items() if value and url == self.url}
+
+
 @dataclass(frozen=True)
 class Fetched:
-    """`url` is the address asked for; the article's own is where the redirects ended."""
+    """`url` is the address asked for; the article's own is where the redirects ended.
+
+    `unchanged` says that the stored version is still the page's. `barred` says that our own
+    settings refused the address, so the refusal ends when they change.
+    """
 
     url: str
     article: Article | None = None
     reason: str | None = None
     transient: bool = False
+    barred: bool = False
+    unchanged: bool = False
+    validators: Validators | None = None
 
 
 @dataclass
@@ -72,7 +93,7 @@ class Fetcher:
     def _host(self, url: str) -> _Host:
         return self._hosts.setdefault(host(url), _Host())
 
-    def _request(self, url: str, delay: float) -> Reply:
+    def _request(self, url: str, delay: float, headers: Mapping[str, str] | None = None) -> Reply:
         """After it, the host is left alone for `delay`, or if it was slow, as long as it took."""
         site, key = self._host(url), f"retry-after {host(url)}"
         with site.lock:
@@ -84,7 +105,7 @@ class Fetcher:
             time.sleep(max(wait, 0))
             start = time.time()
             try:
-                reply = self._client.send(url)
+                reply = self._client.send(url, headers=headers)
             finally:
                 took = min(time.time() - start, _LONGEST_WAIT_SECONDS)
                 site.next_page_at = time.time() + (delay and max(delay, took))
@@ -121,10 +142,10 @@ class Fetcher:
                 except WebError as error:
                     site.robots[origin] = error
         if isinstance(rules := site.robots[origin], WebError):
-            raise WebError(str(rules), rules.transient)
+            raise rules.with_traceback(None)
         return rules
 
-    def _download(self, url: str) -> tuple[str, Reply]:
+    def _download(self, url: str, known: Validators | None) -> tuple[str, Reply]:
         for _ in range(_REDIRECTS + 1):
             if not is_web_address(url):
                 raise WebError("not an http or https address", transient=False)
@@ -132,20 +153,25 @@ class Fetcher:
             if not rules.can_fetch(url, AGENT):
                 raise WebError("robots.txt forbids it", transient=False)
             delay = max(self._settings.host_delay_seconds, rules.crawl_delay(AGENT) or 0)
-            reply = self._request(url, delay)
-            if reply.status == 200:
+            conditions = known.conditions(url) if known else {}
+            reply = self._request(url, delay, conditions)
+            if reply.status == 200 or (reply.status == 304 and conditions):
                 return url, reply
             if (target := redirect_target(url, reply)) is None:
                 raise _refusal(reply)
             url = target
         raise WebError("too many redirects", transient=False)
 
-    def fetch(self, url: str) -> Fetched:
+    def fetch(self, url: str, known: Validators | None = None) -> Fetched:
+        """Downloads a page, unless its server says that the `known` version still stands."""
         try:
-            final, reply = self._download(url)
+            final, reply = self._download(url, known)
+            if reply.status == 304:
+                return Fetched(url, unchanged=True, validators=known)
             article = extract(reply.body, reply.headers.get("Content-Type", ""))
         except WebError as error:
-            return Fetched(url, reason=str(error), transient=error.transient)
+            barred = isinstance(error, PrivateAddressError)
+            return Fetched(url, reason=str(error), transient=error.transient, barred=barred)
         except InputError as error:
             return Fetched(url, reason=str(error))
         except Exception as error:
@@ -153,14 +179,20 @@ class Fetcher:
             return Fetched(url, reason=f"it could not be parsed ({type(error).__name__})")
         if is_wall(article):
             return Fetched(url, reason="it is a cookie wall or block page")
+        validators = Validators(
+            final, reply.headers.get("ETag"), reply.headers.get("Last-Modified")
+        )
         # A page's own canonical link could name any publisher, so it is not believed.
-        return Fetched(url, article._replace(url=final))
+        return Fetched(url, article._replace(url=final), validators=validators)
 
-    def fetch_all(self, urls: Iterable[str]) -> list[Fetched]:
+    def fetch_all(
+        self, urls: Iterable[str], known: Mapping[str, Validators] | None = None
+    ) -> list[Fetched]:
+        """Fetches each address once. `known` has the validators of those that are stored."""
         by_host = defaultdict(list)
         for url in dict.fromkeys(urls):
             by_host[host(url)].append(url)
         # Taking hosts in turn keeps the workers from queueing behind one of them.
         in_turn = [url for url in chain(*zip_longest(*by_host.values())) if url]
         with ThreadPoolExecutor(self._settings.workers) as pool:
-            return list(pool.map(self.fetch, in_turn))
+            return list(pool.map(self.fetch, in_turn, map((known or {}).get, in_turn)))

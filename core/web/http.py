@@ -19,7 +19,6 @@ from requests.adapters import HTTPAdapter
 from stancehouse import __version__
 
 AGENT = "stancehouse"
-PRIVATE_ADDRESS = "a private or loopback address"
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
@@ -30,6 +29,13 @@ class WebError(Exception):
     def __init__(self, reason: str, transient: bool) -> None:
         super().__init__(reason)
         self.transient = transient
+
+
+class PrivateAddressError(WebError):
+    """The address is on a network that the settings don't allow, so nothing was sent."""
+
+    def __init__(self) -> None:
+        super().__init__("a private or loopback address", transient=False)
 
 
 @dataclass(frozen=True)
@@ -84,7 +90,7 @@ class _Watched(HTTPAdapter):
         found = socket.getaddrinfo(connection.host, connection.port, type=socket.SOCK_STREAM)
         addresses = [str(entry[4][0]) for entry in found]
         if self._allowed is not None and not all(is_allowed(a, self._allowed) for a in addresses):
-            raise WebError(PRIVATE_ADDRESS, transient=False)
+            raise PrivateAddressError
         for tried, address in enumerate(addresses):
             seconds = (self._deadline - time.monotonic()) / min(2, len(addresses) - tried)
             with suppress(OSError):

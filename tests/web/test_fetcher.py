@@ -9,7 +9,7 @@ from stories import AGREES
 from stancehouse.settings import FetchSettings, Settings
 from stancehouse.state import State
 from stancehouse.web.fetcher import Fetcher
-from stancehouse.web.http import PRIVATE_ADDRESS, is_allowed
+from stancehouse.web.http import is_allowed
 from stancehouse.web.pdf import reading_order
 
 ARABIC = "افتتحت مدينة نوران يوم الأحد أول محطة للطاقة الشمسية في تاريخها، بعد عامين من البناء."
@@ -59,7 +59,7 @@ def test_loopback_is_refused_by_default_by_address_and_by_name(site, fetcher):
     server = site()
     url = server.page("/a", AGREES)
     pages = fetcher(allowed_networks=[]).fetch_all([url, url.replace("127.0.0.1", "localhost")])
-    assert [page.reason for page in pages] == [PRIVATE_ADDRESS] * 2
+    assert [page.barred for page in pages] == [True, True]
     assert not server.requests
 
 
@@ -68,7 +68,7 @@ def test_a_redirect_is_checked_too(site, fetcher):
     allowed.routes["/a"] = (302, "", {"Location": inside.page("/secret", AGREES)})
     allowed.routes["/b"] = (302, "", {"Location": "file:///nothing"})
     only_first = fetcher(allowed_networks=["127.0.0.1/32"])
-    assert only_first.fetch(f"{allowed.url}/a").reason == PRIVATE_ADDRESS
+    assert only_first.fetch(f"{allowed.url}/a").barred
     assert "not an http" in only_first.fetch(f"{allowed.url}/b").reason
     assert not inside.requests
 
