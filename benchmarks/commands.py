@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import psutil
 
-from stancehouse.flows.server import prefect_server
+from stancehouse.flows.runtime.server import prefect_server
 from stancehouse.workspace import Workspace
 
 

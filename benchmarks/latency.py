@@ -19,7 +19,7 @@ from commands import command_line, fresh_cache, run
 from data import data_folder, write_archive
 
 from stancehouse.corpora.formats import read_corpus
-from stancehouse.flows.resident import record_file
+from stancehouse.flows.runtime.worker import record_file
 from stancehouse.workspace import Workspace
 
 CLAIMS = 5

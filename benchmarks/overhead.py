@@ -85,7 +85,7 @@ def main(name: str = "fast") -> None:
     typed = corpus["claim"].unique(maintain_order=True).gather_every(4).head(CLAIMS).to_list()
     sightings = SIGHTINGS.frame(typed_claims(typed, "benchmark").sightings)
     with tempfile.TemporaryDirectory() as scratch, standing_server(folder := Path(scratch)):
-        from stancehouse.flows.one_off import flow_runner
+        from stancehouse.flows.runtime.commands import flow_runner
 
         workspace = Workspace(folder / "workspace")
         run(workspace.root, "archive", "add", write_archive(corpus, folder))

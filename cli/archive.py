@@ -13,6 +13,7 @@ from stancehouse.cli.common import (
     print_json,
 )
 from stancehouse.errors import InputError
+from stancehouse.flows.runtime.jobs import Parcel
 
 archive_app = typer.Typer(help="The local archive of documents.", no_args_is_help=True)
 sources_app = typer.Typer(help="How much each source's word weighs.", no_args_is_help=True)
@@ -28,16 +29,13 @@ def add(
     as_json: JsonOption = False,
 ) -> None:
     """Add documents. A table needs `text`, and may have `url`, `title` and `published`."""
-    import polars as pl
-
-    from stancehouse.flows.one_off import run_flow
+    from stancehouse.flows.runtime.commands import run_flow
     from stancehouse.search.documents import document_files
 
-    if not (files := [str(path.resolve()) for path in document_files(paths)]):
+    if not (files := [path.resolve() for path in document_files(paths)]):
         raise InputError(f"{paths[0]} holds no table, HTML, PDF or text file.")
-    frames = {"files": pl.DataFrame({"path": files})}
     counts = run_flow(
-        "loading:archive_add", find_workspace(workspace), frames, date_order=date_order
+        "loading:archive_add", find_workspace(workspace), files=Parcel(files), date_order=date_order
     )
     if as_json:
         print_json([counts])
@@ -56,14 +54,18 @@ def rate(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Import ratings of sources: high, mixed, low, or a weight from 0 to 2."""
-    from stancehouse.flows.one_off import run_flow
+    from stancehouse.flows.runtime.commands import flow_runner
     from stancehouse.verdict.reliability import read_source_ratings
     from stancehouse.warehouse.store import Warehouse
     from stancehouse.warehouse.tables.checking import SOURCE_RATINGS
 
     found, ratings = find_workspace(workspace), SOURCE_RATINGS.frame(read_source_ratings(file))
     current = Warehouse(found).query("FROM source_ratings")
-    if not (changed := ratings.join(current, on=ratings.columns, how="anti")).is_empty():
-        run_flow("loading:ingest", found, {"source_ratings": changed})
+    changed = ratings.join(current, on=ratings.columns, how="anti")
+    moved = []
+    if changed.height:
+        with flow_runner(found) as run:
+            run("loading:ingest", tables=Parcel({"source_ratings": changed}))
+            moved = run("checking:weigh").claim_ids
     print(f"Sources rated: {ratings.height:,} ({changed.height:,} new or changed).")
-    print("Run `stancehouse check --all` to weigh earlier verdicts again.")
+    print(f"Verdicts that this changed: {len(moved):,}.")

@@ -4,7 +4,7 @@ import os
 import select
 import stat
 import sys
-from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -21,11 +21,13 @@ from stancehouse.cli.common import (
     print_rows,
 )
 from stancehouse.errors import InputError
+from stancehouse.flows.runtime.jobs import Parcel
 from stancehouse.workspace import Workspace
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from stancehouse.checking.orders import Request
     from stancehouse.claims.intake import Intake
 
 app = typer.Typer()
@@ -74,7 +76,7 @@ def _frames(intake: "Intake") -> dict[str, "pl.DataFrame"]:
 
 
 def _store(workspace: Workspace, intake: "Intake") -> dict[str, int]:
-    from stancehouse.flows.one_off import run_flow
+    from stancehouse.flows.runtime.commands import run_flow
     from stancehouse.warehouse.recognising import recognised
     from stancehouse.warehouse.store import Warehouse
 
@@ -83,7 +85,7 @@ def _store(workspace: Workspace, intake: "Intake") -> dict[str, int]:
     claim_ids = {sighting["claim_id"] for sighting in intake.sightings}
     known = warehouse.query("SELECT count(*) FROM claims", claim_id=claim_ids).item()
     if intake.sightings or intake.rejections:
-        run_flow("loading:ingest", workspace, _frames(intake))
+        run_flow("loading:ingest", workspace, tables=Parcel(_frames(intake)))
     if not claim_ids:
         raise InputError("No claim was found in the input.")
     counts = (len(intake.sightings), len(claim_ids), len(claim_ids) - known, len(intake.rejections))
@@ -108,7 +110,7 @@ def ingest(
     as_json: JsonOption = False,
 ) -> None:
     """Take claims in without checking them."""
-    from stancehouse.flows.one_off import run_flow
+    from stancehouse.flows.runtime.commands import run_flow
 
     found = find_workspace(workspace)
     if sources:
@@ -131,44 +133,26 @@ def ingest(
         print("Claims: {claims:,} ({new_claims:,} new). Left out: {rejected:,}.".format(**counts))
 
 
-def run_check(
-    workspace: Workspace,
-    intake: "Intake",
-    claim_ids: list[str],
-    as_json: bool,
-    also: dict[str, "pl.DataFrame"] | None = None,
-    **parameters: Any,
-) -> None:
-    """Checks the intake's claims and those named by id, and prints where each stands.
-
-    `also` has more tables to commit first.
-    """
-    import polars as pl
-
+def run_check(workspace: Workspace, intake: "Intake", request: "Request", as_json: bool) -> None:
+    """Checks the intake's claims beside those of the request, and prints where each stands."""
     from stancehouse.cli.verdict_view import print_reports
-    from stancehouse.flows.one_off import flow_runner
-    from stancehouse.flows.resident import resident_check
+    from stancehouse.flows.runtime.commands import flow_runner
     from stancehouse.warehouse.recognising import recognised
     from stancehouse.warehouse.reports import claim_reports
     from stancehouse.warehouse.store import Warehouse
 
     warehouse = Warehouse(workspace)
     intake.sightings = recognised(warehouse, intake.sightings)
-    chosen = list(dict.fromkeys([*(row["claim_id"] for row in intake.sightings), *claim_ids]))
-    if not chosen:
-        note("No claim is waiting. Give one, or a file of them with --file.")
-        return
-    frames = _frames(intake) | (also or {}) | {"selection": pl.DataFrame({"claim_id": chosen})}
-    with ExitStack() as stack:
-        if (seconds := resident_check(warehouse, frames, parameters)) is None:
-            run = stack.enter_context(flow_runner(workspace))
-            seconds = run("checking:check", frames, **parameters)
-        if seconds:
-            note(
-                "Seconds: " + ", ".join(f"{stage} {spent:.1f}" for stage, spent in seconds.items())
-            )
+    claim_ids = [*(row["claim_id"] for row in intake.sightings), *request.claim_ids]
+    tables = {name: rows for name, rows in _frames(intake).items() if rows.height}
+    request = replace(request, claim_ids=claim_ids, tables=tables | dict(request.tables))
+    with flow_runner(workspace) as run:
+        outcome = run("checking:check", request=Parcel(request))
+        if outcome.claim_ids and outcome.seconds:
+            stages = (f"{stage} {spent:.1f}" for stage, spent in outcome.seconds.items())
+            note(f"Seconds: {', '.join(stages)}")
         # Printed before Prefect's server is wound up, since a person may be waiting.
-        reports = claim_reports(warehouse, chosen)
+        reports = claim_reports(warehouse, outcome.claim_ids)
         (print_json if as_json else print_reports)(reports)
         sys.stdout.flush()
     if any(report["status"] == "failed" for report in reports):
@@ -193,24 +177,27 @@ def check(
     ] = None,
     claim_id: Annotated[list[str] | None, typer.Option("--id", help="A stored claim's id.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Every stored claim.")] = False,
+    fresh: Annotated[
+        bool,
+        typer.Option("--fresh", help="Ask engines and pages again, however lately they answered."),
+    ] = False,
     column: ColumnOption = None,
     date_order: DateOrderOption = None,
     trust_ratings: TrustOption = False,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Take claims in and check them. With none given, check what is pending."""
-    from stancehouse.files.dates import as_of_date
+    """Take claims in and check them. With none given, do all that is waiting."""
+    from stancehouse.checking.orders import Order, Request
     from stancehouse.search.services import engine_names
-    from stancehouse.warehouse import queue
     from stancehouse.warehouse.model_names import check_name
     from stancehouse.warehouse.store import Warehouse
 
     found, claim_ids = find_workspace(workspace), claim_id or []
     engine_names(found.settings, engine)
     check_name(found, model)
-    if as_of not in (None, "claim", "now"):
-        as_of_date(as_of)
+    order = Order(engine, model, as_of, again=fresh, fresh=fresh)
+    order.check_date()
     typed = [claim for claim in claims or () if claim != "-"]
     if named := [claim for claim in typed if " " not in claim and os.path.isfile(claim)]:  # noqa: PTH113
         raise InputError(f"{named[0]} is a file. To check the claims in it, give --file before it.")
@@ -225,8 +212,5 @@ def check(
     stored = warehouse.query("SELECT claim_id FROM claims", claim_id=claim_ids)["claim_id"]
     if unknown := set(claim_ids) - set(stored):
         raise InputError(f"No claim has the id {unknown.pop()}. The view `claims` lists them.")
-    if everything:
-        claim_ids += queue.all_claims(warehouse)
-    elif not (given or piped):
-        claim_ids = queue.pending_claims(warehouse)
-    run_check(found, intake, claim_ids, as_json, engines=engine, model=model, as_of=as_of)
+    request = Request(replace(order, named=given or piped), claim_ids, everything)
+    run_check(found, intake, request, as_json)

@@ -35,6 +35,7 @@ def demo(
     as_json: JsonOption = False,
 ) -> None:
     """Check invented claims against an invented archive, in a workspace of its own."""
+    from stancehouse.checking.orders import Order, Request
     from stancehouse.search.documents import read_documents
     from stancehouse.warehouse.store import Warehouse
     from stancehouse.warehouse.tables.intake import DOCUMENTS
@@ -49,7 +50,6 @@ def demo(
     note(f"Checking invented claims against an invented archive, in {found.root}.")
     documents = DOCUMENTS.frame(read_documents(archive).documents)
     intake = read_intake([], [SAMPLE / "claims.csv"])
-    run_check(
-        found, intake, [], as_json, {"documents": documents}, engines=["archive"], model=model
-    )
+    order = Order(["archive"], model, named=True)
+    run_check(found, intake, Request(order, tables={"documents": documents}), as_json)
     (note if as_json else print)(_NEXT.format(workspace=shlex.quote(str(path))))

@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from stancehouse.warehouse.store import Warehouse
 
 app = typer.Typer(help="Write tables, corpora, reports and tasks to files.", no_args_is_help=True)
+_RATED = """
+    SELECT * EXCLUDE (evidence), editor_rating AS rating, rated_at AS recorded_at FROM claim_states
+    WHERE editor_rating IS NOT NULL ORDER BY rated_at, claim_id
+"""
 
 
 def _opened(workspace: Path | None, out: Path) -> "Warehouse":
@@ -20,7 +24,7 @@ def _opened(workspace: Path | None, out: Path) -> "Warehouse":
 
     if out.is_file() or (out.is_dir() and any(out.iterdir())):
         raise InputError(f"{out} exists already. Name a new file or folder.")
-    return Warehouse.existing(find_workspace(workspace))
+    return Warehouse.whole(find_workspace(workspace))
 
 
 def _write_json(value: object, out: Path) -> None:
@@ -81,8 +85,8 @@ def claimreview(out: Path, workspace: WorkspaceOption = None) -> None:
 
     warehouse = _opened(workspace, out)
     desk = warehouse.workspace.settings.desk
-    rated = warehouse.query("FROM claims JOIN ratings USING (claim_id) WHERE rating IS NOT NULL")
-    _write_json([claim_review(row, desk) for row in rated.sort("row_id").to_dicts()], out)
+    rated = warehouse.query(_RATED)
+    _write_json([claim_review(row, desk) for row in rated.to_dicts()], out)
     if not desk.review_url:
         note("Search engines want each review's address: set review_url under [desk].")
     print(f"Wrote {rated.height:,} reviews to {out}.")

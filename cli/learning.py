@@ -18,6 +18,7 @@ from stancehouse.cli.common import (
 from stancehouse.cli.reproducing import LexiconsOption, SizeOption, VectorsOption, paper_options
 from stancehouse.errors import InputError
 from stancehouse.evaluation.tables import score_tables
+from stancehouse.flows.runtime.jobs import Parcel
 from stancehouse.names import STANCES
 from stancehouse.papers.names import INPUTS, SYSTEMS
 from stancehouse.workspace import Workspace
@@ -45,10 +46,10 @@ def add(
 ) -> None:
     """Load a labelled corpus. One of the same name is replaced."""
     from stancehouse.corpora.formats import read_corpus
-    from stancehouse.flows.one_off import run_flow
+    from stancehouse.flows.runtime.commands import run_flow
 
     found, corpus = find_workspace(workspace), read_corpus(path, format_name)
-    run_flow("learning:corpus_add", found, {"corpus": corpus}, name=name, format_name=format_name)
+    run_flow("learning:corpus_add", found, rows=Parcel(corpus), name=name, format_name=format_name)
     print_rows(_corpora(found, name), as_json)
 
 
@@ -98,7 +99,7 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Cross-validate models on a corpus, fitting each from scratch in every fold."""
-    from stancehouse.flows.one_off import flow_runner
+    from stancehouse.flows.runtime.commands import flow_runner
     from stancehouse.stance.catalogue import FITTABLE
     from stancehouse.warehouse.labels import corpus_names
     from stancehouse.warehouse.store import Warehouse
@@ -149,7 +150,7 @@ def train(
     as_json: JsonOption = False,
 ) -> None:
     """Fit a model on your labels, and put it to use if it beats the current one."""
-    from stancehouse.flows.one_off import run_flow
+    from stancehouse.flows.runtime.commands import run_flow
     from stancehouse.warehouse.labels import corpus_names
     from stancehouse.warehouse.store import Warehouse
 
@@ -184,13 +185,12 @@ def list_models(workspace: WorkspaceOption = None, as_json: JsonOption = False) 
 
 
 def _put_to_use(workspace: Workspace, name: str, version: str, action: str) -> None:
-    from stancehouse.expectations.gate import commit_validated
+    from stancehouse.flows.runtime.commands import run_flow
     from stancehouse.warehouse import registry
-    from stancehouse.warehouse.store import Warehouse
 
     registry.load_trained(workspace, name, version)
-    commit_validated(Warehouse(workspace), registry.promotion(name, version, action))
-    print(f"{name} is now {version}. `stancehouse check --all` applies it to earlier claims.")
+    run_flow("learning:promote", workspace, model=name, version=version, action=action)
+    print(f"{name} is now {version}. The next runs of `check` apply it to earlier claims.")
 
 
 @models_app.command()

@@ -19,6 +19,7 @@ from stancehouse.cli import (
     predicting,
     querying,
     reproducing,
+    safekeeping,
     serving,
     team,
     upkeep,
@@ -37,6 +38,7 @@ for module in (
     learning,
     reproducing,
     upkeep,
+    safekeeping,
 ):
     app.add_typer(module.app)
 app.add_typer(archive.archive_app, name="archive")

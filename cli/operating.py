@@ -1,7 +1,7 @@
 """`init` and `status`."""
 
 from importlib.resources import files
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -9,10 +9,14 @@ from stancehouse.cli.common import (
     JsonOption,
     WorkspaceOption,
     find_workspace,
+    note,
     print_json,
     print_rows,
 )
 from stancehouse.workspace import Workspace
+
+if TYPE_CHECKING:
+    from stancehouse.warehouse.store import Warehouse
 
 app = typer.Typer()
 _SECTIONS = {
@@ -45,19 +49,23 @@ def init(workspace: WorkspaceOption = None) -> None:
     print(f"Wrote {found.settings_file}.")
 
 
-def _web_health(workspace: Workspace, probe: bool) -> dict[str, list[dict[str, Any]]]:
+def _try_engines(workspace: Workspace) -> None:
     from stancehouse.search.engine import Query
     from stancehouse.search.services import web_engines
-    from stancehouse.state import State
 
-    settings, state = workspace.settings, State(workspace.state_file)
-    engines = web_engines(workspace, fresh=True)
-    for engine in engines if probe else ():
+    for engine in web_engines(workspace, fresh=True):
         engine.search(Query("weather", "weather", "en"), 1)
-    never = {"outcome": None, "at": None}
-    return {
-        "engines": [engine.health() for engine in engines],
-        "sources": [{"source": n, **(state.get(f"polled {n}") or never)} for n in settings.sources],
+
+
+def _stored(warehouse: "Warehouse") -> dict[str, list[dict[str, Any]]]:
+    """What the warehouse has to say. If it has lost anything, its counts would mislead."""
+    from stancehouse.warehouse.damage import find_losses
+
+    losses = [loss.to_row() for loss in find_losses(warehouse.ledger)]
+    if losses:
+        return {"losses": losses} | {name: [] for name in _SECTIONS}
+    return {"losses": []} | {
+        name: warehouse.query(sql).to_dicts() for name, sql in _SECTIONS.items()
     }
 
 
@@ -69,21 +77,34 @@ def status(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Say what is pending or failing."""
-    from stancehouse.flows.server import serving_url
+    """Say what is pending, failing or lost."""
+    from stancehouse.flows.runtime.server import serving_url
+    from stancehouse.warehouse.damage import CURE
+    from stancehouse.warehouse.health import engine_health, source_health
     from stancehouse.warehouse.store import Warehouse
 
     found = find_workspace(workspace)
     warehouse = Warehouse.existing(found)
-    sections = {name: warehouse.query(sql).to_dicts() for name, sql in _SECTIONS.items()}
-    sections |= _web_health(found, probe)
+    if probe:
+        _try_engines(found)
+    sections = _stored(warehouse)
+    sections |= {"engines": engine_health(found), "sources": source_health(found)}
     quarantined = sorted(map(str, (warehouse.root / "quarantine").glob("*")))
     sections["quarantine"] = [{"folder": folder} for folder in quarantined]
     served = serving_url(found)
     if as_json:
         print_json([{"workspace": str(found.root), "prefect_api": served, **sections}])
-        return
-    print(f"Workspace: {found.root}")
+    else:
+        _print_status(found, served, sections)
+    if sections["losses"]:
+        note(CURE)
+        raise typer.Exit(1)
+
+
+def _print_status(
+    workspace: Workspace, served: str | None, sections: dict[str, list[dict[str, Any]]]
+) -> None:
+    print(f"Workspace: {workspace.root}")
     print(
         f"Prefect UI: {served.removesuffix('/api')}" if served else "`serve` has no server running."
     )
@@ -91,5 +112,5 @@ def status(
         if rows:
             print(f"\n{name.capitalize()}")
             print_rows(rows)
-    if not sections["claims"]:
+    if not (sections["claims"] or sections["losses"]):
         print('\nThere are no claims yet. Try `stancehouse check "…"` or `stancehouse demo`.')

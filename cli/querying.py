@@ -15,6 +15,7 @@ from stancehouse.cli.common import (
     print_table,
 )
 from stancehouse.errors import InputError
+from stancehouse.text.normalise import printable
 
 if TYPE_CHECKING:
     import duckdb
@@ -63,7 +64,8 @@ def _run(warehouse: "Warehouse", query: str, shape: Format) -> None:
         finite = [pl.when(c.is_finite()).then(c).alias(c.name) for c in frame if c.dtype.is_float()]
         print_json(frame.with_columns(finite).iter_rows(named=True))
     elif shape == Format.CSV:
-        sys.stdout.write(csv_text(frame))
+        text = csv_text(frame)
+        sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
     else:
         print_table(frame.columns, frame.head(_TABLE_ROWS).rows())
         if frame.height > _TABLE_ROWS:
@@ -94,7 +96,7 @@ def sql(
     """Query the warehouse."""
     from stancehouse.warehouse.store import Warehouse
 
-    warehouse = Warehouse.existing(find_workspace(workspace))
+    warehouse = Warehouse.whole(find_workspace(workspace))
     shape = Format.JSON if as_json else Format.CSV if as_csv else shape
     if query is None and sys.stdin.isatty():
         _prompt(warehouse, shape)

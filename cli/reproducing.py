@@ -14,6 +14,7 @@ from stancehouse.cli.common import (
     print_table,
 )
 from stancehouse.errors import InputError
+from stancehouse.flows.runtime.jobs import Parcel
 from stancehouse.workspace import Workspace
 
 app = typer.Typer()
@@ -79,7 +80,7 @@ def reproduce(
 ) -> None:
     """Rerun a paper's tables. It takes up to an hour, and goes on where it was stopped."""
     from stancehouse.corpora.formats import read_corpus
-    from stancehouse.flows.one_off import flow_runner
+    from stancehouse.flows.runtime.commands import flow_runner
     from stancehouse.papers.figures import LEGEND, figure_tables
 
     found, format_name = find_workspace(workspace), _FORMATS[paper]
@@ -88,7 +89,7 @@ def reproduce(
     with flow_runner(found) as run:
         if rows is not None:
             added = {"name": name, "format_name": format_name, "replace": False}
-            run("learning:corpus_add", {"corpus": rows}, **added)
+            run("learning:corpus_add", rows=Parcel(rows), **added)
         given = paper_options(size, lexicons, vectors)
         figures = run("reproducing:reproduce", paper=paper, corpus=name, papers=given)
     if as_json:

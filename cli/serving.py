@@ -1,19 +1,24 @@
-"""`serve`."""
+"""`serve` and `dashboard`."""
 
 import os
 import signal
 import sys
+import threading
 import time
-from contextlib import ExitStack, suppress
-from typing import Annotated
+from contextlib import ExitStack, closing, suppress
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from stancehouse.cli.common import WorkspaceOption, find_workspace, note
 from stancehouse.errors import StancehouseError
 
-app = typer.Typer()
+if TYPE_CHECKING:
+    from stancehouse.flows.runtime.deployments import Served
 
+app = typer.Typer()
+# How long the dashboard, when it runs alone, keeps the models after its last check.
+_DASHBOARD_IDLE_SECONDS = 600
 
 PortOption = Annotated[
     int | None, typer.Option(min=0, max=65535, help="The dashboard's port. Default: 8000.")
@@ -29,10 +34,13 @@ def dashboard(
 ) -> None:
     """Run the dashboard alone, until stopped."""
     from stancehouse.dashboards.server import running_dashboard
+    from stancehouse.flows.runtime.worker import WorkerHost
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    found = find_workspace(workspace)
     with (
-        running_dashboard(find_workspace(workspace), host, port) as url,
+        closing(WorkerHost(found, keep=False, idle_seconds=_DASHBOARD_IDLE_SECONDS)) as workers,
+        running_dashboard(found, host, port, workers) as url,
         suppress(KeyboardInterrupt),
     ):
         print(f"Dashboard: {url}\nCtrl-C stops it.", flush=True)
@@ -53,8 +61,8 @@ def serve(
     from filelock import FileLock, Timeout
 
     from stancehouse.dashboards.server import running_dashboard
-    from stancehouse.flows.resident import resident
-    from stancehouse.flows.server import announced, prefect_server
+    from stancehouse.flows.runtime.server import announced, prefect_server
+    from stancehouse.flows.runtime.worker import WorkerHost
     from stancehouse.warehouse.store import Warehouse
 
     found = find_workspace(workspace)
@@ -64,31 +72,34 @@ def serve(
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with ExitStack() as stack:
         try:
-            stack.enter_context(FileLock(found.root / "serve.lock", blocking=False))
+            stack.enter_context(FileLock(found.lock("serve"), timeout=1))
         except Timeout:
             raise StancehouseError(f"`serve` is already running for {found.root}.") from None
         note("Starting.")
-        dashboard_url = stack.enter_context(running_dashboard(found, host, port))
         prefect_port = settings.serve.prefect_port if prefect_port is None else prefect_port
         wait_until_ready = stack.enter_context(prefect_server(found, prefect_port))
-        from stancehouse.flows import one_off, schedules
+        from stancehouse.flows.runtime import deployments, dispatching, running
 
-        served = schedules.deployments(found, users_server)
+        deployments.cron_schedules(found)
         wait_until_ready()
-        one_off.require_server()
+        running.require_server()
         api_url = os.environ["PREFECT_API_URL"]
         if not users_server:
             stack.enter_context(announced(found, api_url))
-        if settings.serve.keep_models:
-            stack.enter_context(resident(found))
-        lines = [
-            f"Dashboard: {dashboard_url}",
-            f"Prefect UI: {'your own server' if users_server else api_url.removesuffix('/api')}",
-            f"Inbox: {found.inbox}",
-            *(
-                f"Schedule, {name}: {getattr(settings.schedules, name) or 'off'}"
-                for name in schedules.FLOWS
-            ),
-            "Serving. Ctrl-C stops it.",
-        ]
-        schedules.serve_deployments(served, lambda: print(*lines, sep="\n", flush=True))
+        workers = stack.enter_context(closing(WorkerHost(found, settings.serve.keep_models)))
+        dashboard_url = stack.enter_context(running_dashboard(found, host, port, workers))
+        stopping = threading.Event()
+
+        def on_ready(served: "list[Served]") -> None:
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, lambda *_: stopping.set())
+            print(f"Dashboard: {dashboard_url}")
+            print(
+                f"Prefect UI: {'your own server' if users_server else api_url.removesuffix('/api')}"
+            )
+            print(f"Inbox: {found.inbox}")
+            for one in served:
+                print(f"Schedule, {one.name}: {one.schedules}")
+            print("Serving. Ctrl-C stops it.", flush=True)
+
+        dispatching.serve_deployments(found, workers, users_server, on_ready, stopping)

@@ -12,7 +12,7 @@ app = typer.Typer()
 @app.command()
 def compact(workspace: WorkspaceOption = None) -> None:
     """Merge small commits, so that queries stay quick. `serve` does this every night."""
-    from stancehouse.flows.one_off import run_flow
+    from stancehouse.flows.runtime.commands import run_flow
 
     run_flow("upkeep:compact", find_workspace(workspace))
 
@@ -26,7 +26,7 @@ def purge(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Remove a claim or a document for good, with everything made from it."""
-    from stancehouse.flows.one_off import run_flow
+    from stancehouse.flows.runtime.commands import run_flow
     from stancehouse.warehouse.purging import find_target
     from stancehouse.warehouse.store import Warehouse
 
@@ -41,7 +41,6 @@ def purge(
     if not yes:
         typer.confirm(f"Remove {what}? This can't be undone.", abort=True, err=True)
     withdrawn = run_flow("upkeep:purge", found, ids=doomed.claim_ids + doomed.document_ids)
-    print(
-        f"Removed {what}."
-        + f" Claims that cited it and are pending again: {withdrawn}." * bool(withdrawn)
-    )
+    print(f"Removed {what}.")
+    if withdrawn:
+        print(f"Claims that cited it and are pending again: {withdrawn}.")

@@ -17,7 +17,7 @@ def connect(workspace: str | Path | None = None) -> "duckdb.DuckDBPyConnection":
     from stancehouse.warehouse.store import Warehouse
     from stancehouse.workspace import Workspace
 
-    return Warehouse.existing(Workspace.find(workspace)).connect()
+    return Warehouse.whole(Workspace.find(workspace)).connect()
 
 
 def predict(

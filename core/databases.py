@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from stancehouse.errors import WarehouseError
+from stancehouse.errors import DamagedDatabaseError, WarehouseError
 
 _BUSY_SECONDS = 300
 _DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
@@ -19,10 +19,9 @@ def opened(path: Path, schema: str) -> Iterator[sqlite3.Connection]:
             connection.executescript(schema)
             yield connection
     except sqlite3.DatabaseError as error:
-        damaged = getattr(error, "sqlite_errorname", "").startswith(_DAMAGED)
-        cure = (
-            "Delete it, and the next run makes it again."
-            if damaged
-            else "Check the disk's space and permissions, and run the command again."
-        )
-        raise WarehouseError(f"Can't use {path}: {error}. {cure}") from None
+        problem = f"Can't use {path}: {error}."
+        if getattr(error, "sqlite_errorname", "").startswith(_DAMAGED):
+            cure = "Delete it, and the next run makes it again."
+            raise DamagedDatabaseError(f"{problem} {cure}") from None
+        cure = "Check the disk's space and permissions, and run the command again."
+        raise WarehouseError(f"{problem} {cure}") from None

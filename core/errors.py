@@ -17,6 +17,22 @@ class WarehouseError(StancehouseError):
     """The warehouse can't be read or written."""
 
 
+class DamagedDatabaseError(WarehouseError):
+    """One of the SQLite files beside the warehouse is damaged."""
+
+
+class NothingAnsweredError(StancehouseError):
+    """Every engine or every source of a run failed. `result` is what the run has to tell anyway."""
+
+    def __init__(self, message: str, result: object = None) -> None:
+        super().__init__(message)
+        self.result = result
+
+
+class StoppedError(StancehouseError):
+    """A run was cancelled, or whoever asked for it has gone."""
+
+
 class QuarantineError(StancehouseError):
     """A batch failed validation and was set aside."""
 

@@ -24,6 +24,21 @@ class Workspace:
         return self.root / "stancehouse.toml"
 
     @property
+    def warehouse(self) -> Path:
+        return self.root / "warehouse"
+
+    @property
+    def views_file(self) -> Path:
+        return self.root / "views.sql"
+
+    def exists(self) -> bool:
+        """Whether the folder is a workspace, or what is left of one."""
+        return any(path.exists() for path in (self.warehouse, self.views_file, self.settings_file))
+
+    def lock(self, name: str) -> Path:
+        return self.root / f"{name}.lock"
+
+    @property
     def archive_index(self) -> Path:
         return self.root / "archive.sqlite"
 

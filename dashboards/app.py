@@ -14,14 +14,12 @@ from starlette.middleware.sessions import SessionMiddleware
 
 from stancehouse.dashboards import access, claim_pages, label_pages, overview_pages
 from stancehouse.dashboards.accounts import Accounts
-from stancehouse.dashboards.checker import Checker
-from stancehouse.dashboards.claim_list import ClaimList
 from stancehouse.dashboards.desk import Desk
 from stancehouse.dashboards.rendering import FOLDER, page
 from stancehouse.errors import InputError, StancehouseError
+from stancehouse.flows.runtime.worker import WorkerHost
 from stancehouse.ids import content_id
 from stancehouse.warehouse.commits import write_atomically
-from stancehouse.warehouse.store import Warehouse
 from stancehouse.workspace import Workspace
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
@@ -66,16 +64,15 @@ def _explain(request: Request, error: Exception) -> Response:
     return page(request, "error.html", status, message=message)
 
 
-def create_app(workspace: Workspace, host: str) -> FastAPI:
+def create_app(workspace: Workspace, host: str, workers: WorkerHost) -> FastAPI:
     settings, accounts = workspace.settings.dashboard, Accounts(workspace)
     sign_in = not all(map(_is_loopback, (host, *settings.allowed_hosts)))
     if sign_in and not accounts.people():
         raise InputError(
             "Beyond loopback people must sign in, and nobody can. Run `stancehouse users add NAME`."
         )
-    warehouse = Warehouse(workspace)
     app = FastAPI(openapi_url=None, dependencies=[Depends(access.own_forms_only)])
-    app.state.desk = Desk(warehouse, accounts, ClaimList(warehouse), Checker(workspace), sign_in)
+    app.state.desk = Desk(workspace, accounts, workers, sign_in)
     for module in (access, overview_pages, claim_pages, label_pages):
         app.include_router(module.router)
     app.mount("/static", StaticFiles(directory=FOLDER / "static"))

@@ -14,26 +14,20 @@ PAGE_SIZE = 50
 _READS = ("sightings", "checks", "verdicts", "triage", "ratings")
 _MOST_NEW_COMMITS = 200
 _ROWS = """
-    SELECT claim_id, c.text, c.language, c.flags, c.channel, c.first_seen_at, v.partial,
-           CASE k.status WHEN 'checked' THEN v.verdict ELSE coalesce(k.status, 'pending') END
-               AS outcome,
-           v.earlier, r.rating, t.owner,
-           coalesce(t.dismissed OR t.merged_into IS NOT NULL, false) AS put_away,
-           greatest(c.first_seen_at, v.changed_at) AS changed_at,
-           r.rating IS NULL OR r.recorded_at < v.changed_at AS is_new
-    FROM claims c LEFT JOIN checks k USING (claim_id) LEFT JOIN triage t USING (claim_id)
-    LEFT JOIN ratings r USING (claim_id)
-    LEFT JOIN (
-        SELECT claim_id, arg_max_null(verdict, row_id) AS verdict,
-               arg_max(partial, row_id) AS partial,
+    SELECT claim_id, c.text, c.language, c.flags, c.channel, c.first_seen_at, c.partial,
+           coalesce(c.verdict, c.status) AS outcome, h.earlier, c.editor_rating AS rating, c.owner,
+           c.dismissed, greatest(c.first_seen_at, h.changed_at) AS changed_at,
+           c.editor_rating IS NULL OR c.rated_at < h.changed_at AS is_new
+    FROM claim_states c LEFT JOIN (
+        SELECT claim_id,
                arg_max_null(earlier, row_id) FILTER (earlier IS DISTINCT FROM verdict) AS earlier,
                max(recorded_at) FILTER (earlier IS DISTINCT FROM verdict) AS changed_at
         FROM (
-            SELECT claim_id, row_id, recorded_at, verdict, partial,
+            SELECT claim_id, row_id, recorded_at, verdict,
                    lag(verdict) OVER (PARTITION BY claim_id ORDER BY row_id) AS earlier
             FROM verdict_history
         ) GROUP BY 1
-    ) v USING (claim_id)
+    ) h USING (claim_id)
     WHERE c.wanted
 """
 
@@ -54,7 +48,7 @@ class Filters:
     page: int = 1
 
     def conditions(self) -> list[pl.Expr]:
-        put_away, day = pl.col("put_away"), pl.col("first_seen_at").dt.date()
+        put_away, day = pl.col("dismissed"), pl.col("first_seen_at").dt.date()
         views = {"new": ~put_away & pl.col("is_new"), "dismissed": put_away}
         equal = {
             "outcome": self.verdict,
@@ -86,7 +80,7 @@ class ClaimList:
     def _touched(self, commits: set[str]) -> set[str] | None:
         """The claims that new commits name, or None if reloading everything is quicker."""
         new = commits - self._commits
-        if not self._commits or self._commits - commits or len(new) > _MOST_NEW_COMMITS:
+        if self._rows.is_empty() or self._commits - commits or len(new) > _MOST_NEW_COMMITS:
             return None
         paths = [
             self._warehouse.commits / one / f"{table}.parquet" for one in new for table in _READS
@@ -102,7 +96,7 @@ class ClaimList:
     def rows(self) -> pl.DataFrame:
         """Every claim, the latest change first."""
         with self._lock:
-            commits = {path.name for path in self._warehouse.commits.iterdir()}
+            commits = set(self._warehouse.ledger.present())
             if (touched := self._touched(commits)) is None or touched:
                 kept = [self._rows.filter(~pl.col("claim_id").is_in(touched))] if touched else []
                 fresh = self._load(claim_id=touched) if touched else self._load()

@@ -41,8 +41,8 @@ def _address(url: str) -> str | None:
     return url.strip() or None
 
 
-def check_and_show(desk: CurrentDesk, claim_ids: list[str]) -> Response:
-    desk.checker.request(claim_ids)
+def check_and_show(desk: CurrentDesk, claim_ids: list[str], fresh: bool = False) -> Response:
+    desk.errands.check(claim_ids, fresh)
     return go(f"/claims/{claim_ids[0]}" if len(claim_ids) == 1 else "/claims")
 
 
@@ -110,18 +110,18 @@ def bulk(
 @router.get("/{claim_id}")
 def claim(request: Request, desk: CurrentDesk, claim_id: str) -> Response:
     # Asked first, or a check that ends meanwhile would leave a stale page that never refreshes.
-    busy = desk.checker.busy_with(claim_id)
+    busy = desk.errands.busy_with(claim_id)
     try:
         found = dossier(desk.warehouse, claim_id)
     except InputError as error:
         raise HTTPException(404, str(error)) from None
-    scale, failure = desk.warehouse.workspace.settings.desk.scale, desk.checker.errors.get(claim_id)
+    scale, failure = desk.warehouse.workspace.settings.desk.scale, desk.errands.errors.get(claim_id)
     return page(request, "claim.html", **found, live=True, busy=busy, failure=failure, scale=scale)
 
 
 @router.get("/{claim_id}/progress")
 def progress(desk: CurrentDesk, claim_id: str) -> dict[str, bool]:
-    return {"busy": desk.checker.busy_with(claim_id)}
+    return {"busy": desk.errands.busy_with(claim_id)}
 
 
 @router.get("/{claim_id}/report")
@@ -133,7 +133,7 @@ def report(request: Request, desk: CurrentDesk, claim_id: KnownClaim) -> Respons
 
 @router.post("/{claim_id}/check")
 def check(desk: CurrentDesk, claim_id: KnownClaim) -> Response:
-    return check_and_show(desk, [claim_id])
+    return check_and_show(desk, [claim_id], fresh=True)
 
 
 @router.post("/{claim_id}/reword")
@@ -146,6 +146,7 @@ def rate(
     desk: CurrentDesk, editor: Editor, claim_id: KnownClaim, rating: Text = "", note: Text = ""
 ) -> Response:
     editing.rate(desk.warehouse, claim_id, rating or None, note.strip(), editor)
+    desk.weigh([claim_id], moves_records=True)
     return go(f"/claims/{claim_id}")
 
 
@@ -172,4 +173,5 @@ def attach(
 @router.post("/{claim_id}/detach")
 def detach(desk: CurrentDesk, editor: Editor, claim_id: KnownClaim, document_id: Text) -> Response:
     editing.detach(desk.warehouse, claim_id, document_id, editor)
-    return check_and_show(desk, [claim_id])
+    desk.weigh([claim_id])
+    return go(f"/claims/{claim_id}")

@@ -1,23 +1,73 @@
 """What every page shares."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, Request
 
 from stancehouse.dashboards.accounts import Accounts
-from stancehouse.dashboards.checker import Checker
 from stancehouse.dashboards.claim_list import ClaimList
+from stancehouse.dashboards.errands import Errands
+from stancehouse.errors import InputError
+from stancehouse.expectations.gate import commit_validated
+from stancehouse.flows.runtime.worker import WorkerHost
 from stancehouse.warehouse.store import Warehouse
+from stancehouse.warehouse.weighing import weigh_claims
+from stancehouse.workspace import Workspace
+
+# More claims than this are weighed by the worker, and not while a person waits.
+_WEIGHED_AT_ONCE = 20
 
 
-@dataclass(frozen=True)
 class Desk:
-    warehouse: Warehouse
-    accounts: Accounts
-    claims: ClaimList
-    checker: Checker
-    sign_in: bool
+    """`settings_problem` says why the settings file, as it now stands, is not in use."""
+
+    def __init__(
+        self, workspace: Workspace, accounts: Accounts, workers: WorkerHost, sign_in: bool
+    ) -> None:
+        self._warehouse = Warehouse(workspace)
+        self._settings_read = self._settings_text()
+        self.settings_problem: str | None = None
+        self.accounts = accounts
+        self.claims = ClaimList(self._warehouse)
+        self.errands = Errands(workspace, workers)
+        self.sign_in = sign_in
+
+    def _settings_text(self) -> bytes:
+        path = self._warehouse.workspace.settings_file
+        return path.read_bytes() if path.exists() else b""
+
+    @property
+    def warehouse(self) -> Warehouse:
+        """The warehouse under the current settings, so that it weighs as the runs do."""
+        text = self._settings_text()
+        if text != self._settings_read:
+            workspace = Workspace(self._warehouse.workspace.root)
+            try:
+                _ = workspace.settings
+                self._warehouse, self.settings_problem = Warehouse(workspace), None
+            except InputError as error:
+                self.settings_problem = str(error)
+            self._settings_read = text
+        return self._warehouse
+
+    def weigh(self, claim_ids: Sequence[str], moves_records: bool = False) -> None:
+        """Weighs claims at once, and leaves to the worker what that sets off.
+
+        That is a document which the model has yet to read, the event of a changed verdict, and,
+        if an edit `moves_records`, the other claims of the same sources.
+        """
+        if not claim_ids:
+            return
+        if len(claim_ids) > _WEIGHED_AT_ONCE:
+            self.errands.weigh(claim_ids)
+            return
+        warehouse = self.warehouse
+        warehouse.require_whole()
+        weighed = weigh_claims(warehouse, claim_ids, partial(commit_validated, warehouse))
+        if weighed.unread or weighed.changed or moves_records:
+            self.errands.weigh(weighed.unread)
 
 
 def _desk(request: Request) -> Desk:

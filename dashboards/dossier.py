@@ -5,25 +5,21 @@ from typing import Any
 
 from stancehouse.dashboards.rendering import templates
 from stancehouse.errors import InputError
-from stancehouse.flows.server import serving_url
+from stancehouse.flows.runtime.server import serving_url
 from stancehouse.names import STANCES
 from stancehouse.warehouse.reports import earlier_checks
 from stancehouse.warehouse.store import Warehouse
 
 Row = dict[str, Any]
 _CONTEXT_CHARACTERS = 180
-_CLAIM = """
-    SELECT c.*, coalesce(k.status, 'pending') AS status, k.problem, t.owner, t.merged_into,
-           coalesce(t.dismissed, false) AS dismissed, r.rating, r.note, r.editor
-    FROM claims c LEFT JOIN checks k USING (claim_id) LEFT JOIN triage t USING (claim_id)
-    LEFT JOIN ratings r USING (claim_id)
-"""
 _OTHER_RESULTS = """
-    SELECT DISTINCT ON (document_id) document_id, NULL AS url, drop_reason AS reason,
-           false AS attached
-    FROM (FROM pairs ORDER BY row_id DESC)
-    UNION ALL SELECT NULL, url, reason, false FROM skipped_results
-    UNION ALL SELECT document_id, NULL, NULL, true FROM attachments WHERE attached
+    SELECT document_id, drop_reason AS reason, false AS attached,
+           [{code: code, arguments: []::VARCHAR[]} FOR code IN [drop_code] IF code IS NOT NULL]
+               AS reason_codes
+    FROM pairs
+    UNION ALL BY NAME SELECT url, reason, reason_codes, false AS attached FROM skipped_results
+    UNION ALL BY NAME SELECT document_id, true AS attached FROM attachments WHERE attached
+    ORDER BY reason NULLS LAST, document_id, url
 """
 
 
@@ -52,11 +48,11 @@ def _run_url(warehouse: Warehouse, flow_run_id: str | None) -> str | None:
 
 def dossier(warehouse: Warehouse, claim_id: str) -> Row:
     only = [claim_id]
-    if (claims := warehouse.query(_CLAIM, claim_id=only)).is_empty():
+    if (claims := warehouse.query("FROM claim_states", claim_id=only)).is_empty():
         raise InputError("There is no such claim.")
     history = warehouse.query("FROM verdict_history ORDER BY row_id DESC", claim_id=only).to_dicts()
-    standing = history[0] if claims["status"][0] in ("checked", "needs_editor") else None
-    evidence = standing["evidence"] if standing else []
+    claim = claims.row(0, named=True)
+    evidence = claim["evidence"] or []
     others = warehouse.query(_OTHER_RESULTS, claim_id=only).to_dicts()
     ids = {row["document_id"] for row in (*evidence, *others)} - {None}
     documents = warehouse.query(
@@ -80,10 +76,9 @@ def dossier(warehouse: Warehouse, claim_id: str) -> Row:
         if not row["attached"] and row["document_id"] not in cited
     ]
     return {
-        "claim": claims.row(0, named=True),
-        "verdict": standing,
+        "claim": claim,
         "history": history,
-        "run_url": _run_url(warehouse, standing["flow_run_id"] if standing else None),
+        "run_url": _run_url(warehouse, claim["flow_run_id"]),
         "voices": [item for item in items if item["share"]],
         "groups": {
             stance: [item for item in items if item["stance"] == stance] for stance in STANCES

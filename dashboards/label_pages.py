@@ -8,7 +8,6 @@ from fastapi import APIRouter, Form, HTTPException, Request, Response
 
 from stancehouse.annotation.votes import Score, agreement, checked_spans, counted
 from stancehouse.dashboards.access import Annotator, Editor, Text, go
-from stancehouse.dashboards.claim_pages import check_and_show
 from stancehouse.dashboards.desk import CurrentDesk
 from stancehouse.dashboards.rendering import page
 from stancehouse.errors import InputError
@@ -68,7 +67,7 @@ def vote(
     mark: Marks = None,
 ) -> Response:
     label = _label(_pair(desk.warehouse, claim_id, document_id), stance, mark)
-    labelling.record(desk.warehouse, votes=[label | {"annotator": annotator}])
+    desk.weigh(labelling.record(desk.warehouse, votes=[label | {"annotator": annotator}]))
     return go("/annotate")
 
 
@@ -138,6 +137,5 @@ def rule(
     pair = _pair(desk.warehouse, claim_id, document_id)
     withdrawn = labelling.label_row(claim_id, document_id, None, ())
     label = withdrawn if stance == "withdraw" else _label(pair, stance, mark)
-    labelling.record(desk.warehouse, rulings=[label | {"gold": gold, "editor": editor}])
-    shown = check_and_show(desk, [claim_id])
-    return go(back) if back else shown
+    desk.weigh(labelling.record(desk.warehouse, rulings=[label | {"gold": gold, "editor": editor}]))
+    return go(back or f"/claims/{claim_id}")

@@ -14,8 +14,9 @@ from stancehouse.dashboards.desk import CurrentDesk
 from stancehouse.dashboards.rendering import page
 from stancehouse.expectations.distribution import stance_window
 from stancehouse.names import PROBABILITIES, STANCES, STATUSES, VERDICTS
-from stancehouse.search.services import web_engines
-from stancehouse.warehouse.registry import model_rows
+from stancehouse.warehouse.damage import find_losses
+from stancehouse.warehouse.health import engine_health, source_health
+from stancehouse.warehouse.registry import current_version, listed_version, model_rows
 from stancehouse.warehouse.source_records import source_records
 from stancehouse.warehouse.store import Warehouse
 
@@ -26,24 +27,37 @@ _VALIDATIONS = """
     SELECT suite, subject, arg_max(outcome, row_id) AS outcome,
            arg_max_null(detail, row_id) AS detail,
            count(*) AS runs, count(*) FILTER (outcome IN ('failed', 'warning')) AS problems
-    FROM validations GROUP BY 1, 2 ORDER BY problems DESC, suite, subject LIMIT 30
+    FROM validations GROUP BY 1, 2 ORDER BY problems DESC, suite, subject
 """
 _SOURCES = """
     SELECT source, count(DISTINCT claim_id) AS claims, any_value(rating) AS rating
     FROM (SELECT claim_id, source FROM evidence WHERE stance IN ('agree', 'disagree'))
     LEFT JOIN source_ratings USING (source) GROUP BY 1
 """
-_LATEST_MODEL = "SELECT arg_max(model_version, row_id) FROM verdicts WHERE len(evidence) > 0"
 _SHOWN_SOURCES = 15
 _SURE = f"greatest({', '.join(f'p.{name}' for name in PROBABILITIES)})"
 _CALIBRATION = f"""
     SELECT avg({_SURE}) AS sure, avg((stance = label)::INT) AS correct, count(*) AS pairs
     FROM predictions p GROUP BY least(floor({_SURE} * 10), 9) ORDER BY 1
 """
+# `labels` has only a corpus's present version, and an evaluation may be of an earlier one.
 _WORST = f"""
-    SELECT l.claim, l.document[:300] AS opening, p.label, p.stance, {_SURE} AS sure
-    FROM predictions p JOIN (SELECT DISTINCT ON (label_id) * FROM labels) l USING (label_id)
-    WHERE p.stance != p.label ORDER BY sure DESC LIMIT 10
+    WITH worst AS (
+        SELECT label_id, p.label, p.stance, {_SURE} AS sure FROM predictions p
+        WHERE p.stance != p.label ORDER BY sure DESC, label_id LIMIT 10
+    ), texts AS (
+        SELECT corpus_version || '-' || lpad(position::VARCHAR, 9, '0') AS label_id, claim, text
+        FROM corpus_pairs JOIN corpus_texts USING (text_id)
+        UNION ALL
+        SELECT pair_id, c.text, d.text
+        FROM desk_labels JOIN claims c USING (claim_id) JOIN documents d USING (document_id)
+    )
+    SELECT claim, text[:300] AS opening, label, stance, sure
+    FROM worst JOIN texts USING (label_id) ORDER BY sure DESC, label_id
+"""
+_EVALUATIONS = """
+    SELECT e.*, coalesce(c.row_id > e.row_id, false) AS is_of_replaced_corpus
+    FROM evaluations e LEFT JOIN corpora c USING (corpus) ORDER BY e.row_id DESC
 """
 
 
@@ -68,7 +82,7 @@ def _distributions(warehouse: Warehouse) -> list[dict[str, Any]]:
         found.append(
             {
                 "language": language,
-                "version": version,
+                "version": listed_version(warehouse.workspace, version),
                 "window": Counter(window),
                 "reference": reference,
             }
@@ -82,7 +96,7 @@ def _sources(warehouse: Warehouse) -> list[dict[str, Any]]:
     if sources.is_empty():
         return []
     record = pl.DataFrame(
-        source_records(warehouse, warehouse.query(_LATEST_MODEL).item()),
+        source_records(warehouse),
         schema={"source": pl.String, "claim": pl.String, "right": pl.Boolean},
         orient="row",
     )
@@ -101,7 +115,8 @@ def _sources(warehouse: Warehouse) -> list[dict[str, Any]]:
 
 @router.get("/")
 def overview(request: Request, desk: CurrentDesk) -> Response:
-    warehouse, claims = desk.warehouse, desk.claims.rows().filter(~pl.col("put_away"))
+    warehouse, everything = desk.warehouse, desk.claims.rows()
+    claims = everything.filter(~pl.col("dismissed"))
     daily = _daily(claims)
     return page(
         request,
@@ -113,7 +128,11 @@ def overview(request: Request, desk: CurrentDesk) -> Response:
         stances=STANCES,
         distributions=_distributions(warehouse),
         validations=warehouse.query(_VALIDATIONS).to_dicts(),
-        engines=[engine.health() for engine in web_engines(warehouse.workspace)],
+        dismissed=everything.height - claims.height,
+        engines=engine_health(warehouse.workspace),
+        feeds=source_health(warehouse.workspace),
+        losses=find_losses(warehouse.ledger),
+        settings_problem=desk.settings_problem,
         documents=warehouse.query("SELECT count(*) FROM documents").item(),
         sources=_sources(warehouse),
     )
@@ -122,7 +141,7 @@ def overview(request: Request, desk: CurrentDesk) -> Response:
 @router.get("/models")
 def models(request: Request, desk: CurrentDesk, evaluation: str = "") -> Response:
     warehouse = desk.warehouse
-    stored = warehouse.query("FROM evaluations ORDER BY row_id DESC").to_dicts()
+    stored = warehouse.query(_EVALUATIONS).to_dicts()
     evaluations = [row | json.loads(row["details"]) for row in stored]
     chosen = next((row for row in evaluations if evaluation in ("", row["evaluation_id"])), None)
     if chosen:
@@ -134,6 +153,8 @@ def models(request: Request, desk: CurrentDesk, evaluation: str = "") -> Respons
         request,
         "models.html",
         versions=versions,
+        current=current_version(warehouse.workspace),
+        promotions=warehouse.query("FROM promotion_history ORDER BY row_id DESC").to_dicts(),
         evaluations=evaluations,
         chosen=chosen,
         stances=STANCES,

@@ -3,7 +3,8 @@
 import re
 import secrets
 import tomllib
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +12,12 @@ import jinja2
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 
+from stancehouse.reasons import clauses, from_rows, sentences
 from stancehouse.sources import is_web_address
 
 FOLDER = Path(__file__).parent
 LANGUAGE_COOKIE = "stancehouse-language"
 ARABIC: dict[str, str] = tomllib.loads((FOLDER / "arabic.toml").read_text(encoding="utf-8"))
-_PHRASES = re.compile(
-    "|".join(
-        rf"(?<!\w){re.escape(key)}(?!\w)"
-        for key in sorted(ARABIC, key=len, reverse=True)
-        if " " in key
-    )
-)
 
 
 @cache
@@ -34,10 +29,9 @@ def templates(language: str) -> jinja2.Environment:
         text = text.replace("_", " ") if re.fullmatch("[a-z_]+", text) else text
         return known.get(text, text)
 
-    def translate_phrases(text: str | None) -> str:
-        """For reasons, which the pipeline stores in English and builds from parts."""
-        whole = known.get(text or "")
-        return whole or _PHRASES.sub(lambda match: known.get(match[0], match[0]), text or "")
+    def in_words(join: Callable[..., str], codes: Sequence[Any] | None, stored: str) -> str:
+        """Reasons in the page's language. A row of format 1 has only its English."""
+        return join(from_rows(codes), translate) if codes else translate(stored)
 
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader([FOLDER / "templates", FOLDER / "static"]),
@@ -46,7 +40,12 @@ def templates(language: str) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(_=translate, phrases=translate_phrases, language=language)
+    environment.globals.update(
+        _=translate,
+        why=partial(in_words, sentences),
+        problems=partial(in_words, clauses),
+        language=language,
+    )
     environment.filters.update(
         percent=lambda share: "–" if share is None else f"{share:.0%}",
         number=lambda value, digits=0: "–" if value is None else f"{value:,.{digits}f}",

@@ -9,15 +9,19 @@ import uvicorn
 
 from stancehouse.dashboards.app import create_app
 from stancehouse.errors import StancehouseError
+from stancehouse.expectations.runner import warm_up
+from stancehouse.flows.runtime.worker import WorkerHost
 from stancehouse.workspace import Workspace
 
 
 @contextmanager
-def running_dashboard(workspace: Workspace, host: str | None, port: int | None) -> Iterator[str]:
+def running_dashboard(
+    workspace: Workspace, host: str | None, port: int | None, workers: WorkerHost
+) -> Iterator[str]:
     """Yields its address. What is not given comes from the settings."""
     settings = workspace.settings.dashboard
     host, port = host or settings.host, settings.port if port is None else port
-    app = create_app(workspace, host)
+    app = create_app(workspace, host, workers)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
@@ -31,11 +35,11 @@ def running_dashboard(workspace: Workspace, host: str | None, port: int | None) 
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3))
     thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
     thread.start()
-    # A large list takes seconds to load the first time.
-    threading.Thread(target=app.state.desk.claims.rows, daemon=True).start()
+    # Each takes seconds the first time, which nobody should wait for.
+    for warming in (app.state.desk.claims.rows, warm_up):
+        threading.Thread(target=warming, daemon=True).start()
     try:
         yield f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/claims"
     finally:
-        app.state.desk.checker.stop()
         server.should_exit = True
         thread.join()

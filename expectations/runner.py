@@ -47,3 +47,8 @@ def failures(results: Sequence[Any]) -> list[str]:
             count = f" (rows that fail: {rows})" if rows else ""
             described.append(f"{result.expectation_config.type} on {column}{count}")
     return described
+
+
+def warm_up() -> None:
+    """Imports and runs Great Expectations now, and not when someone is waiting."""
+    run_suite(pl.DataFrame({"warm": [1]}), [("ExpectColumnValuesToNotBeNull", {"column": "warm"})])

@@ -36,7 +36,7 @@ def _invariants(table: Table) -> dict[str, pl.Expr]:
     found = {}
     if "row_id" not in table.key:
         found["key_is_unique"] = pl.struct(table.key).is_unique()
-    if PROBABILITIES[0] in table.schema:
+    if all(name in table.schema for name in PROBABILITIES):
         found["probabilities_sum_to_one"] = (pl.sum_horizontal(PROBABILITIES) - 1).abs() < 1e-3
     if table.name == "rationales":
         found["offsets_give_the_text"] = _quote_matches(pl.col("document"))

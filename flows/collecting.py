@@ -1,42 +1,77 @@
 """Takes claims in from the inbox and the configured sources."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from filelock import FileLock
-from prefect import flow
+from prefect import flow, unmapped
 
 from stancehouse.claims.inbox import ready_files
-from stancehouse.flows.checking import check_claims
+from stancehouse.errors import NothingAnsweredError, SourceError
+from stancehouse.tasks.announcing import announce
 from stancehouse.tasks.collecting import collect_file, collect_source
-from stancehouse.tasks.reporting import markdown_table, publish
-from stancehouse.tasks.run import Run
+from stancehouse.tasks.reporting import markdown_table, publish, warn
 from stancehouse.tasks.storing import publish_validations
-from stancehouse.warehouse.queue import pending_claims
+from stancehouse.warehouse.health import record_poll
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.workspace import Workspace
 
 
-def _collect(warehouse: Warehouse) -> list[tuple[str, str]]:
+class Collected(NamedTuple):
+    """What one inbox file or source gave."""
+
+    name: str
+    outcome: str
+    is_source: bool = False
+    failed: bool = False
+
+
+def _poll_sources(warehouse: Warehouse) -> list[Collected]:
+    names = list(warehouse.workspace.settings.sources)
+    if not names:
+        return []
+    futures = collect_source.map(unmapped(warehouse), names)
+    futures.wait()
+    polled = []
+    for name, future in zip(names, futures, strict=True):
+        try:
+            one = Collected(name, future.result(), is_source=True)
+        except SourceError as error:
+            one = Collected(name, str(error), is_source=True, failed=True)
+            warn(one.outcome)
+            announce("source", name, "source.failed", problem=one.outcome)
+        record_poll(warehouse.workspace, name, one.outcome, one.failed)
+        polled.append(one)
+    return polled
+
+
+def collect_claims(warehouse: Warehouse) -> list[Collected]:
     workspace = warehouse.workspace
-    with FileLock(workspace.root / "collect.lock"):
+    with FileLock(workspace.lock("collect")):
         files = ready_files(workspace.inbox, workspace.settings.inbox.settle_seconds)
-        outcomes = [(path.name, collect_file(warehouse, path)) for path in files]
-        outcomes += [(name, collect_source(warehouse, name)) for name in workspace.settings.sources]
-    if outcomes:
-        publish("intake-summary", {"Taken in": markdown_table(("from", "outcome"), outcomes)})
-    return outcomes
+        collected = [Collected(path.name, collect_file(warehouse, path)) for path in files]
+        collected += _poll_sources(warehouse)
+    if collected:
+        rows = [(one.name, one.outcome) for one in collected]
+        publish("intake-summary", {"Taken in": markdown_table(("from", "outcome"), rows)})
+    return collected
+
+
+def source_failure(collected: Sequence[Collected]) -> str | None:
+    """Why the run has failed, if it polled sources and none answered."""
+    sources = [one for one in collected if one.is_source]
+    if not sources or not all(one.failed for one in sources):
+        return None
+    return " ".join(["No source answered.", *(one.outcome for one in sources)])
 
 
 @flow(name="collect")
 def collect(workspace: str) -> list[tuple[str, str]]:
-    """Returns each file's and source's outcome."""
-    warehouse = Warehouse(Workspace.find(workspace))
-    outcomes = _collect(warehouse)
+    """Takes in the inbox and the sources, and returns what each gave."""
+    warehouse = Warehouse.whole(Workspace.find(workspace))
+    collected = collect_claims(warehouse)
     publish_validations(warehouse)
+    outcomes = [(one.name, one.outcome) for one in collected]
+    if failure := source_failure(collected):
+        raise NothingAnsweredError(failure, outcomes)
     return outcomes
-
-
-@flow(name="collect-and-check")
-def collect_and_check(workspace: str) -> None:
-    """Takes in new claims, then checks all that are pending."""
-    warehouse = Warehouse(Workspace.find(workspace))
-    _collect(warehouse)
-    check_claims(Run(warehouse, None, None), pending_claims(warehouse, patient=True))

@@ -14,13 +14,14 @@ from stancehouse.evaluation import promotion
 from stancehouse.evaluation.folds import claim_groups, splits
 from stancehouse.evaluation.scoring import Round
 from stancehouse.evaluation.tables import seen_notice
-from stancehouse.flows.handover import received
+from stancehouse.flows.runtime.jobs import Parcel
 from stancehouse.ids import content_id
 from stancehouse.names import STANCES, TRAINED
 from stancehouse.stance import fitting
 from stancehouse.stance.catalogue import encoder_seen, fit_from_scratch, fit_on_starter
 from stancehouse.stance.seen import was_seen
 from stancehouse.stance.trained import foundation
+from stancehouse.tasks.announcing import announce
 from stancehouse.tasks.learning import cross_validate, publish_scores, scored, validate_labels
 from stancehouse.tasks.reporting import markdown_table, publish, say, warn
 from stancehouse.tasks.storing import publish_validations, store
@@ -35,10 +36,11 @@ from stancehouse.workspace import Workspace
 
 @flow(name="corpus-add")
 def corpus_add(
-    workspace: str, handover: str, name: str, format_name: str, replace: bool = True
+    workspace: str, rows: Parcel[pl.DataFrame], name: str, format_name: str, replace: bool = True
 ) -> None:
-    warehouse = Warehouse(Workspace.find(workspace))
-    corpus = received(handover)["corpus"]
+    """Validates a labelled corpus and stores it under its name."""
+    warehouse = Warehouse.whole(Workspace.find(workspace))
+    corpus = rows.contents
     tables = corpus_tables(name, format_name, corpus)
     current = warehouse.query("SELECT corpus_version FROM corpora", corpus=[name])
     new = tables["corpora"]["corpus_version"][0] not in current["corpus_version"]
@@ -82,7 +84,7 @@ def evaluate(
     workspace: str, corpus: str, model: str, protocol: str = "grouped", seed: int = 0
 ) -> dict[str, Any]:
     """Cross-validates a model whose every head is fitted from scratch in each fold."""
-    warehouse = Warehouse(Workspace.find(workspace))
+    warehouse = Warehouse.whole(Workspace.find(workspace))
     labels = scorable_labels(warehouse, corpus)
     fit = partial(
         fit_from_scratch, model, encoders=warehouse.workspace.settings.encoders, seed=seed
@@ -120,7 +122,7 @@ def _contest(
     if refusal := promotion.too_few(unseen):
         return refusal
     challenger = pl.concat([one.judged for one in rounds]).sort("at")["stance"].filter(fresh)
-    with workers_for(workspace.settings.cluster) as workers:
+    with workers_for(workspace) as workers:
         judged = workers.over_pairs(
             remote.stances,
             unseen.select("claim", "document"),
@@ -128,6 +130,18 @@ def _contest(
             champion.version,
         )
     return promotion.compare(unseen, challenger, judged["stance"])
+
+
+def _announce_promotion(name: str, version: str, action: str) -> None:
+    announce("model", name, "model.promoted", model=name, model_version=version, action=action)
+
+
+@flow(name="promote")
+def promote(workspace: str, model: str, version: str, action: str) -> None:
+    """Puts a version of a model to use. `action` is `promote` or `rollback`."""
+    warehouse = Warehouse.whole(Workspace.find(workspace))
+    store(warehouse, registry.promotion(model, version, action))
+    _announce_promotion(model, version, action)
 
 
 def _train(
@@ -160,7 +174,7 @@ def _train(
     seen = np.union1d(seen, starter.seen) if starter else seen
     decision = _contest(workspace, name, labels, rounds, seen)
     say(f"Fitting on all {labels.height:,} pairs.")
-    with workers_for(workspace.settings.cluster) as workers:
+    with workers_for(workspace) as workers:
         registry.save_model(workspace, model := workers.start(fit, labels)())
 
     row: dict[str, Any] = {"model": name, "model_version": model.version, "evaluation_id": None}
@@ -183,6 +197,8 @@ def _train(
         "decision": decision.reason,
     }
     store(warehouse, tables | {"trainings": TRAININGS.frame([row])})
+    if decision.promote:
+        _announce_promotion(name, model.version, "promote")
     publish("training", {"Training": markdown_table(("item", "value"), row.items())})
     return row | {"promoted": decision.promote}
 
@@ -198,8 +214,8 @@ def train(
     workspace: str, model: str, corpora: list[str] | None = None, from_scratch: bool = False
 ) -> dict[str, Any]:
     """Gathers labels, validates, cross-validates, fits, registers, and promotes if it should."""
-    warehouse = Warehouse(Workspace.find(workspace))
-    with FileLock(warehouse.workspace.root / "train.lock"):
+    warehouse = Warehouse.whole(Workspace.find(workspace))
+    with FileLock(warehouse.workspace.lock("train")):
         refit = registry.awaited_refit(warehouse.workspace, model)
         if refit and not (corpora or from_scratch):
             say(f"Fitting {refit.version} again, as it was trained.")
@@ -211,8 +227,12 @@ def train(
 
 @flow(name="retrain")
 def scheduled_train(workspace: str) -> None:
-    """Trains the default model. Having too few labels is no failure on a schedule."""
-    model = Workspace.find(workspace).settings.model
+    """Trains the default model. Having too few labels is no failure on a schedule.
+
+    Args:
+        workspace: The workspace's folder. Leave it as it is.
+    """
+    model = Warehouse.existing(Workspace.find(workspace)).workspace.settings.model
     try:
         say(
             train.fn(workspace, model)["decision"]

@@ -43,7 +43,7 @@ def evaluate(
     papers: dict[str, str] | None = None,
 ) -> dict[str, Any]:
     """Cross-validates one of the papers' systems. `papers` overrides the settings' table."""
-    warehouse = Warehouse(Workspace.find(workspace))
+    warehouse = Warehouse.whole(Workspace.find(workspace))
     labels, kit = scorable_labels(warehouse, corpus), _toolkit(warehouse.workspace, papers)
     check_ready(model, labels, kit)
     # Folds come from the whole documents, so every input is scored on the same ones.
@@ -62,11 +62,11 @@ def reproduce(
     workspace: str, paper: str, corpus: str, papers: dict[str, str] | None = None
 ) -> list[Figure]:
     """Returns the figures of `baly` or `masood-aker`. A run that was stopped goes on."""
-    warehouse = Warehouse(found := Workspace.find(workspace))
+    warehouse = Warehouse.whole(found := Workspace.find(workspace))
     labels, kit = scorable_labels(warehouse, corpus), _toolkit(found, papers)
     rotation = splits(labels, "official", 0)
     validate_labels(warehouse, corpus, labels["stance"], labels["split"])
-    with workers_for(found.settings.cluster) as workers:
+    with workers_for(found) as workers:
         folder = found.root / "reproductions"
         predicted = run_trials(_PAPERS[paper], labels, rotation, kit, workers, folder)
     figures = _PAPERS[paper].figures(labels, rotation, predicted)

@@ -1,9 +1,8 @@
 """Keeps the warehouse quick, and removes what must go."""
 
-from prefect import flow, get_client
-from prefect.client.schemas.filters import ArtifactFilter
+from prefect import flow
 
-from stancehouse.tasks.reporting import markdown_cell
+from stancehouse.tasks.forgetting import forget_claims
 from stancehouse.tasks.storing import tidy
 from stancehouse.warehouse import purging
 from stancehouse.warehouse.labelling import settle_all
@@ -13,27 +12,25 @@ from stancehouse.workspace import Workspace
 
 @flow(name="compact")
 def compact(workspace: str) -> int:
-    warehouse = Warehouse(Workspace.find(workspace))
+    """Merges the warehouse's small commits, so that queries stay quick.
+
+    Args:
+        workspace: The workspace's folder. Leave it as it is.
+    """
+    warehouse = Warehouse.whole(Workspace.find(workspace))
+    purging.finish_purge(warehouse)
     settle_all(warehouse)
     return tidy(warehouse)
 
 
-def _delete_summaries(claims: list[str]) -> None:
-    """Runs' summaries list the claims that they checked."""
-    cells = [f"| {markdown_cell(claim)} |" for claim in claims]
-    summaries = ArtifactFilter.model_validate({"key": {"any_": ["check-summary"]}})
-    with get_client(sync_client=True) as client:
-        offset, doomed = 0, []
-        while cells and (page := client.read_artifacts(artifact_filter=summaries, offset=offset)):
-            doomed += [one.id for one in page if any(cell in str(one.data) for cell in cells)]
-            offset += len(page)
-        for artifact_id in doomed:
-            client.delete_artifact(artifact_id)
-
-
 @flow(name="purge")
 def purge(workspace: str, ids: list[str]) -> int:
-    """Takes ids, since Prefect stores a flow's parameters. Returns the verdicts withdrawn."""
-    warehouse = Warehouse(Workspace.find(workspace))
-    _delete_summaries(warehouse.query("SELECT text FROM claims", claim_id=ids)["text"].to_list())
-    return sum(purging.purge(warehouse, purging.find_target(warehouse, one)) for one in ids)
+    """Removes claims and documents for good, and returns how many verdicts were withdrawn.
+
+    It takes ids, since Prefect stores a flow's parameters.
+    """
+    warehouse = Warehouse.whole(Workspace.find(workspace))
+    wordings = warehouse.query("SELECT DISTINCT text, original FROM sightings", claim_id=ids)
+    # First, since a purge that is interrupted is finished without the texts.
+    forget_claims({*wordings["text"], *wordings["original"]})
+    return purging.purge(warehouse, purging.target_of(warehouse, ids))

@@ -10,19 +10,19 @@ from stancehouse.claims.inbox import fingerprint, put_away
 from stancehouse.claims.intake import Intake, IntakeOptions
 from stancehouse.claims.sources import Source
 from stancehouse.claims.statement import verbatim_id
-from stancehouse.clock import now
-from stancehouse.errors import InputError, WarehouseError
+from stancehouse.errors import InputError, SourceError, WarehouseError
 from stancehouse.files.rows import Rejection
 from stancehouse.state import State
-from stancehouse.tasks.reporting import warn
+from stancehouse.tasks.retrying import RETRIES
 from stancehouse.tasks.storing import reported, store
+from stancehouse.warehouse.purging import purged_ids
 from stancehouse.warehouse.recognising import recognised
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.intake import SIGHTINGS
 
 
 def _store(warehouse: Warehouse, intake: Intake) -> str:
-    purged = set(warehouse.query("SELECT purged_id FROM purges").to_series())
+    purged = purged_ids(warehouse)
     unpurged = [
         row
         for row in intake.sightings
@@ -42,7 +42,7 @@ def _reason(error: Exception) -> str:
     return str(error) if isinstance(error, InputError) else f"Unreadable ({type(error).__name__})."
 
 
-@task(name="inbox file", cache_policy=NO_CACHE)
+@task(name="inbox file", task_run_name="take in {path.name}", cache_policy=NO_CACHE)
 def collect_file(warehouse: Warehouse, path: Path) -> str:
     """The file moves only after its claims are committed, so a crash loses none."""
     options = warehouse.workspace.settings.inbox.model_dump(exclude={"settle_seconds"})
@@ -62,14 +62,16 @@ def collect_file(warehouse: Warehouse, path: Path) -> str:
     return f"set aside. {reason}" if reason else outcome
 
 
-@task(name="source", cache_policy=NO_CACHE)
+@task(name="source", task_run_name="poll {name}", cache_policy=NO_CACHE, **RETRIES)
 def collect_source(warehouse: Warehouse, name: str) -> str:
-    state = State(warehouse.workspace.state_file)
-    source = Source(name, warehouse.workspace.settings, state)
+    """Polls one source and stores its claims. A failure of the source is a `SourceError`."""
+    workspace = warehouse.workspace
+    source = Source(name, workspace.settings, State(workspace.state_file))
     try:
         outcome = _store(warehouse, source.poll())
-        source.done()
+    except SourceError:
+        raise
     except Exception as error:
-        warn(outcome := _reason(error))
-    state.put(f"polled {name}", {"outcome": outcome, "at": now().isoformat()}, 365 * 86_400)
+        raise SourceError(f"The source {name} failed. {_reason(error)}") from None
+    source.done()
     return outcome

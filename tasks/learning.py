@@ -52,8 +52,8 @@ def validate_labels(
             warn(f"The labels of {result['subject']} are uneven: {result['detail']}.")
 
 
-@task(name="fold", cache_policy=NO_CACHE)
-def _round(result: Callable[[], Round]) -> Round:
+@task(name="fold", task_run_name="fold {fold}", cache_policy=NO_CACHE)
+def _round(fold: int, result: Callable[[], Round]) -> Round:
     return result()
 
 
@@ -65,12 +65,12 @@ def cross_validate(
         folds.scatter(test, f"fold {fold}")
     validate_labels(warehouse, corpus, labels["stance"], folds)
     rounds = []
-    with workers_for(warehouse.workspace.settings.cluster) as workers:
+    with workers_for(warehouse.workspace) as workers:
         given, numbered = (workers.share(fit), workers.share(labels)), list(enumerate(splits, 1))
         started = [workers.start(run_round, *given, split, fold) for fold, split in numbered]
         for (fold, split), result in zip(numbered, started, strict=True):
             say(f"Fold {fold} of {len(splits)}: fitting on {len(split[0]):,} pairs.")
-            rounds.append(_round(result))
+            rounds.append(_round(fold, result))
     return rounds
 
 

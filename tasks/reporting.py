@@ -2,7 +2,6 @@
 
 import logging
 import re
-import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
@@ -10,6 +9,7 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.exceptions import MissingContextError
 from prefect.logging import get_run_logger
 
+from stancehouse.caller import CALLER
 from stancehouse.text.normalise import printable
 
 _ARTIFACT_ROWS = 200
@@ -17,7 +17,7 @@ _MARKUP = re.compile(r"[][<>&*_~@\\/]|www\.", re.I)
 
 
 def say(message: str, level: int = logging.INFO) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+    CALLER.get().tell(printable(message))
     with suppress(MissingContextError):
         get_run_logger().log(level, "%s", message)
 

@@ -1,67 +1,82 @@
-"""Claims to ranked results."""
+"""Claims to each engine's answers."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
 
-import polars as pl
-from prefect import task
+from prefect import task, unmapped
 from prefect.cache_policies import NO_CACHE
+from prefect.utilities.annotations import quote
 
-from stancehouse.ids import content_id
-from stancehouse.search.engine import Hit, failure, fuse
+from stancehouse.checking.records import StoredClaim
+from stancehouse.checking.results import Answers, engine_failure
+from stancehouse.errors import StancehouseError
+from stancehouse.search.archive import Archive
+from stancehouse.search.engine import Engine, Query
 from stancehouse.search.queries import make_queries
-from stancehouse.tasks.run import Run
+from stancehouse.settings import SearchSettings
+from stancehouse.tasks.announcing import announce
+from stancehouse.tasks.retrying import RETRIES
+from stancehouse.tasks.tally import Tally
 from stancehouse.text.dialect import standard_wording
 from stancehouse.text.stems import stems
 
-NO_ENGINE = (
-    "there is nothing to search. Add documents with `stancehouse archive add PATH`, or turn on a"
-    " web engine: `--engine wikipedia` needs no key"
-)
+# By claim id.
+Queries = Mapping[str, Sequence[Query]]
 
 
-class Searched:
-    """By claim id: its ranked `hits`, and in `failures` why its search is not complete."""
+class EngineFailedError(StancehouseError):
+    """An engine left a claim unanswered. `answers` has all that it did say, by claim id."""
 
-    def __init__(self) -> None:
-        self.log: list[dict[str, Any]] = []
-        self.hits: dict[str, list[Hit]] = {}
-        self.failures: dict[str, str] = {}
-
-
-def _search(run: Run, claim: dict[str, Any], log: list[dict[str, Any]]) -> tuple[list[Hit], str]:
-    settings = run.settings.search
-    tf_df = run.archive.tf_df(stems(standard_wording(claim["text"])))
-    queries = make_queries(claim["text"], tf_df, settings.subqueries, claim["as_of"])
-    rankings, problems = [], []
-    for engine in run.engines:
-        answers = [engine.search(query, settings.results) for query in queries]
-        for query, answer in zip(queries, answers, strict=True):
-            rankings.append((query.weight, answer.hits))
-            row = {
-                "claim_id": claim["claim_id"],
-                "engine": engine.name,
-                "query": query.text,
-                "outcome": answer.outcome,
-                "detail": answer.detail,
-                "results": [hit.url or hit.document_id for hit in answer.hits],
-            }
-            log.append({"search_id": content_id(row), **row})
-        if failed := failure(answers):
-            problems.append(f"{engine.name}: {failed.outcome.replace('_', ' ')} ({failed.detail})")
-            run.warn_once(f"Search failed. {problems[-1]}.")
-    return fuse(rankings, settings.results), "; ".join(problems)
+    def __init__(self, message: str, answers: dict[str, Answers], transient: bool) -> None:
+        super().__init__(message)
+        self.answers = answers
+        self.transient = transient
 
 
-@task(name="search", cache_policy=NO_CACHE)
-def search(run: Run, claims: pl.DataFrame) -> Searched:
-    searched = Searched()
-    for claim in claims.iter_rows(named=True):
-        claim_id, problem = claim["claim_id"], claim["blocker"] or (not run.engines and NO_ENGINE)
-        if problem:
-            run.warn_once(f"Left pending: {problem}.")
-            searched.hits[claim_id] = []
-        else:
-            searched.hits[claim_id], problem = _search(run, claim, searched.log)
-        if problem:
-            searched.failures[claim_id] = problem
-    return searched
+def queries_for(
+    claims: Sequence[StoredClaim], archive: Archive, settings: SearchSettings
+) -> Queries:
+    queries = {}
+    for claim in claims:
+        tf_df = archive.tf_df(stems(standard_wording(claim.text)))
+        queries[claim.claim_id] = make_queries(claim.text, tf_df, settings.subqueries, claim.as_of)
+    return queries
+
+
+@task(name="search", task_run_name="search {engine.name}", cache_policy=NO_CACHE, **RETRIES)
+def search(engine: Engine, queries: Queries, limit: int) -> dict[str, Answers]:
+    """Sends each claim's queries to one engine. Replies are kept, so a retry asks only the rest."""
+    answers: dict[str, Answers] = {
+        claim_id: [(query, engine.search(query, limit)) for query in own]
+        for claim_id, own in queries.items()
+    }
+    failures = list(filter(None, (engine_failure(engine.name, own) for own in answers.values())))
+    if failures:
+        outcomes = {answer.outcome for own in answers.values() for _, answer in own}
+        transient = "failed" in outcomes and not engine.has_given_up
+        raise EngineFailedError(failures[0].text(), answers, transient)
+    return answers
+
+
+def search_all(
+    engines: Sequence[Engine], queries: Queries, limit: int, tally: Tally
+) -> dict[str, dict[str, Answers]]:
+    """Asks all the engines at once. Returns the answers by claim id, and then by engine."""
+    by_claim: dict[str, dict[str, Answers]] = {claim_id: {} for claim_id in queries}
+    if not (engines and queries):
+        return by_claim
+    futures = search.map(engines, unmapped(quote(queries)), unmapped(limit))
+    futures.wait()
+    for engine, future in zip(engines, futures, strict=True):
+        try:
+            answers = future.result()
+        except EngineFailedError as error:
+            answers = error.answers
+            tally.warn_once(f"Search failed. {error}.")
+            if engine.name not in tally.failing_engines:
+                announce("engine", engine.name, "engine.failed", problem=str(error))
+            tally.failing_engines[engine.name] = str(error)
+        for claim_id, own in answers.items():
+            by_claim[claim_id][engine.name] = own
+            if engine_failure(engine.name, own) is None:
+                tally.answering_engines.add(engine.name)
+    return by_claim

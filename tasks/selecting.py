@@ -1,64 +1,46 @@
-"""Loads a batch of claims, less those that nothing has changed for."""
+"""Picks, from a batch of claims, those that are to be searched for."""
 
-import polars as pl
-from prefect import task
-from prefect.cache_policies import NO_CACHE
+from collections.abc import Sequence
+from datetime import timedelta
 
-from stancehouse.files.dates import as_of_date
+from stancehouse.checking.orders import Order
+from stancehouse.checking.records import StoredClaim
+from stancehouse.clock import now
 from stancehouse.ids import content_id
-from stancehouse.tasks.run import Run
+from stancehouse.search.archive import Archive
+from stancehouse.search.web_engine import WebEngine
+from stancehouse.warehouse.cases import stored_claims
+from stancehouse.warehouse.queue import claims_to_gather
+from stancehouse.warehouse.store import Warehouse
 
-_CLAIMS = """
-    SELECT claim_id, c.text, c.language, c.flags, c.claim_date, s.origins, s.reviews,
-           s.made_on,
-           coalesce(a.attached, []) AS attached, coalesce(l.labels, []) AS labels,
-           k.status, k.retry, coalesce(k.attempts, 0) AS attempts, k.as_of, k.basis
-    FROM claims c
-    JOIN (
-        SELECT claim_id, list_sort(list_distinct(list(origin_url))) AS origins,
-               list_sort(list_distinct(list(review_url))) AS reviews,
-               max(coalesce(claim_date, recorded_at::DATE)) AS made_on
-        FROM sightings GROUP BY 1
-    ) s USING (claim_id)
-    LEFT JOIN (
-        SELECT claim_id, list(document_id ORDER BY document_id) AS attached
-        FROM attachments WHERE attached GROUP BY 1
-    ) a USING (claim_id)
-    LEFT JOIN (
-        SELECT claim_id, list({document_id: document_id, stance: stance, rationale: rationale}
-                              ORDER BY document_id) AS labels
-        FROM desk_labels WHERE stance IS NOT NULL GROUP BY 1
-    ) l USING (claim_id)
-    LEFT JOIN checks k USING (claim_id)
-"""
-_OWN_BASIS = ("flags", "origins", "reviews", "made_on", "attached", "labels", "as_of")
+_FACT_CHECKS = "SELECT count(*) FROM sightings WHERE review_url IS NOT NULL OR rating IS NOT NULL"
 
 
-@task(name="load claims", cache_policy=NO_CACHE)
-def load_claims(run: Run, claim_ids: list[str], as_of: str | None, force: bool) -> pl.DataFrame:
-    """Without `as_of`, a claim keeps the date of its last check, so a retry leaks nothing.
+def search_basis(warehouse: Warehouse, archive: Archive | None, web: Sequence[WebEngine]) -> str:
+    """Changes when searching again could find more, or match other fact-checks."""
+    return content_id(
+        warehouse.workspace.settings.search.model_dump(),
+        [(engine.name, engine.base_url) for engine in web],
+        archive and archive.sizes().get("added", 0),
+        warehouse.query(_FACT_CHECKS).item(),
+    )
 
-    `blocker` says why a claim can't be searched for. `verdict_stands` says whether its last verdict
-    holds if this check fails: one reached under another date does not.
-    """
-    order = pl.DataFrame({"claim_id": claim_ids})
-    stored = run.warehouse.query(_CLAIMS, claim_id=claim_ids)
-    claims = order.join(stored, on="claim_id", maintain_order="left")
-    earlier_as_of = claims["as_of"]
-    if as_of == "claim":
-        claims = claims.with_columns(as_of=pl.col("claim_date"))
-    elif as_of:
-        claims = claims.with_columns(
-            as_of=pl.lit(None if as_of == "now" else as_of_date(as_of), dtype=pl.Date)
-        )
-    basis = pl.Series([content_id(run.basis, row) for row in claims.select(_OWN_BASIS).rows()])
-    undated = pl.col("as_of").is_null() & (as_of == "claim")
-    current = ((pl.col("basis") == basis.cast(pl.String)) & ~pl.col("retry")).fill_null(False)
-    return claims.with_columns(
-        basis=basis,
-        verdict_stands=pl.col("status").is_in(["checked", "needs_editor"]).fill_null(False)
-        & pl.col("as_of").eq_missing(earlier_as_of)
-        & ~undated,
-        wanted=~current | force | undated,
-        blocker=pl.when(undated).then(pl.lit("it has no date, which --as-of claim needs")),
-    ).filter("wanted")
+
+def claims_to_search(
+    warehouse: Warehouse, claim_ids: Sequence[str], order: Order, basis: str, on_the_web: bool
+) -> list[StoredClaim]:
+    """The claims on the order's terms, less those that such a search has lately been made for."""
+    due = set(claims_to_gather(warehouse, claim_id=claim_ids))
+    fresh = timedelta(seconds=warehouse.workspace.settings.verdict.fresh_seconds)
+
+    def is_current(stored: StoredClaim) -> bool:
+        search = stored.last_search
+        if search is None or stored.claim_id in due or stored.progress.retry:
+            return False
+        if order.again or order.blocker(stored) or order.applied(stored) != stored:
+            return False
+        has_aged = on_the_web and now() - search.at >= fresh
+        return search.basis == basis and not has_aged
+
+    claims = stored_claims(warehouse, claim_ids)
+    return [order.applied(claim) for claim in claims if not is_current(claim)]

@@ -1,6 +1,7 @@
 """Validates and commits a batch."""
 
 from dataclasses import asdict
+from typing import Any
 
 import polars as pl
 from prefect import task
@@ -12,7 +13,6 @@ from stancehouse.expectations.gate import commit_validated
 from stancehouse.files.rows import Rejection, reported_lines
 from stancehouse.tasks.reporting import markdown_table, publish, say, warn
 from stancehouse.warehouse.compaction import compact
-from stancehouse.warehouse.indexing import indexed_archive
 from stancehouse.warehouse.store import Batch, Warehouse
 from stancehouse.warehouse.tables.checking import VALIDATIONS
 from stancehouse.warehouse.tables.intake import REJECTIONS
@@ -32,20 +32,19 @@ def reported(rejections: list[Rejection]) -> pl.DataFrame:
 
 
 @task(name="watch for drift", cache_policy=NO_CACHE)
-def watch_drift(warehouse: Warehouse, stances: pl.DataFrame) -> list[str]:
-    """Returns a warning for each language whose recent stances have moved."""
+def watch_drift(warehouse: Warehouse, stances: pl.DataFrame) -> list[dict[str, Any]]:
+    """Returns the row of `validations` for each language whose recent stances have moved."""
     subjects = stances.select("model_version", "language").unique().sort("language").rows()
     settings = warehouse.workspace.settings.drift
     results = [check_drift(warehouse, model, language, settings) for model, language in subjects]
     warehouse.commit({"validations": VALIDATIONS.frame(results)}, flow_run.id)
-    return [result["subject"] for result in results if result["outcome"] == "warning"]
+    return [result for result in results if result["outcome"] == "warning"]
 
 
 @task(name="compact", cache_policy=NO_CACHE)
 def tidy(warehouse: Warehouse) -> int:
-    """Returns how many commits were merged. The index reads the new one before a check has to."""
+    """Returns how many commits were merged."""
     merged = compact(warehouse)
-    indexed_archive(warehouse)
     say(f"Commits merged: {merged:,}.")
     return merged
 

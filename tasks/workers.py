@@ -8,9 +8,12 @@ from typing import Any, TypeVar
 import polars as pl
 
 from stancehouse import __version__
+from stancehouse.caller import stop_if_asked
 from stancehouse.errors import ClusterError
+from stancehouse.locks import turn
 from stancehouse.remote import on_worker, unchanged
 from stancehouse.settings import ClusterSettings
+from stancehouse.workspace import Workspace
 
 Result = TypeVar("Result")
 # Fewer pairs than this would not fill an encoder's batch.
@@ -18,11 +21,27 @@ _FEWEST_PAIRS = 8
 
 
 class Workers:
-    """This process alone. Work is done when its result is asked for."""
+    """This process alone. Work is done when its result is asked for.
+
+    It takes turns at the cores with the workspace's other runs: on two cores, two models at once
+    were about five times slower each.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._cores = workspace.lock("cores")
+
+    def _in_turn(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        with turn(self._cores):
+            return function(*arguments)
 
     def start(self, function: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
         """Returns what to call for the result."""
-        return partial(function, *arguments)
+
+        def result() -> Result:
+            stop_if_asked()
+            return self._in_turn(function, *arguments)
+
+        return result
 
     def share(self, value: Any) -> Any:
         """Stands for a large argument of many calls, which then reaches each worker once."""
@@ -32,7 +51,7 @@ class Workers:
         self, function: Callable[..., pl.DataFrame], pairs: pl.DataFrame, *arguments: Any
     ) -> pl.DataFrame:
         """`function(some of the pairs, *arguments)`, which must give a row per pair."""
-        return function(pairs, *arguments)
+        return self._in_turn(function, pairs, *arguments)
 
 
 class _Cluster(Workers):
@@ -40,6 +59,8 @@ class _Cluster(Workers):
 
     def __init__(self, client: Any, settings: ClusterSettings) -> None:
         self._client, self._settings = client, settings
+        # By id, each value that was shared, which is kept so that its id is not used again.
+        self._shared: dict[int, tuple[Any, Any]] = {}
 
     def _count(self) -> int:
         try:
@@ -60,6 +81,9 @@ class _Cluster(Workers):
             try:
                 return future.result(timeout=5)
             except TimeoutError:
+                # The task itself may have raised it.
+                if future.done():
+                    return future.result()
                 self._count()
             except (KilledWorker, CancelledError) as error:
                 raise ClusterError(
@@ -73,7 +97,9 @@ class _Cluster(Workers):
 
     def share(self, value: Any) -> Any:
         # Unlike scattered data, a task's result is made again if the worker that holds it dies.
-        return self._client.submit(unchanged, value, pure=False)
+        if id(value) not in self._shared:
+            self._shared[id(value)] = value, self._client.submit(unchanged, value, pure=False)
+        return self._shared[id(value)][1]
 
     def over_pairs(
         self, function: Callable[..., pl.DataFrame], pairs: pl.DataFrame, *arguments: Any
@@ -86,9 +112,10 @@ class _Cluster(Workers):
 
 
 @contextmanager
-def workers_for(settings: ClusterSettings) -> Iterator[Workers]:
+def workers_for(workspace: Workspace) -> Iterator[Workers]:
+    settings = workspace.settings.cluster
     if not settings.address:
-        yield Workers()
+        yield Workers(workspace)
         return
     try:
         from prefect_dask.client import PrefectDaskClient

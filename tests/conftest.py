@@ -2,20 +2,25 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
 import requests
 from hypothesis import settings
 from loopback import Site
+from playwright.sync_api import sync_playwright
+from small_web import KEY, Web
 
 from stancehouse.cli.main import main
-from stancehouse.flows.server import free_port
+from stancehouse.flows.runtime.server import free_port
+from stancehouse.state import State
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.workspace import Workspace
 
@@ -42,7 +47,7 @@ os.environ.update(
 def prefect_api():
     url = os.environ["PREFECT_API_URL"]
     Path(os.environ["PREFECT_HOME"]).mkdir(exist_ok=True)
-    command = [sys.executable, "-m", "stancehouse.flows.server_process", str(PORT)]
+    command = [sys.executable, "-m", "stancehouse.flows.runtime.server_process", str(PORT)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         for _ in range(600):
             try:
@@ -117,6 +122,18 @@ def site():
 
 
 @pytest.fixture
+def web(site, warehouse, monkeypatch):
+    monkeypatch.setenv("TAVILY_API_KEY", KEY)
+    return Web(site, warehouse)
+
+
+@pytest.fixture
+def short_grace(monkeypatch):
+    """Merges don't wait for readers."""
+    monkeypatch.setattr("stancehouse.warehouse.compaction.GRACE_SECONDS", 0)
+
+
+@pytest.fixture
 def user_environment():
     """A subprocess's environment as a user has it: with no Prefect server of their own."""
     return {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
@@ -127,3 +144,44 @@ def public_data():
     if not (root := os.environ.get("STANCEHOUSE_TEST_DATA")):
         pytest.skip("STANCEHOUSE_TEST_DATA is not set")
     return Path(root)
+
+
+@pytest.fixture
+def schedule(warehouse, prefect_api):
+    """Runs what the hourly schedule runs, and gives each claim's status or verdict by its text."""
+
+    def run():
+        from stancehouse.flows.checking import collect_and_check
+
+        collect_and_check(str(warehouse.workspace.root))
+        sql = "SELECT text, coalesce(verdict, status) FROM claim_statuses"
+        return dict(warehouse.query(sql).rows())
+
+    return run
+
+
+@pytest.fixture
+def later(monkeypatch, warehouse):
+    """Sets the product's clock so many days ahead, by when the stored replies have expired."""
+
+    def move(days):
+        class Later(datetime):
+            @classmethod
+            def now(cls, zone):
+                return datetime.now(zone) + timedelta(days=days)
+
+        monkeypatch.setattr("stancehouse.clock.datetime", Later)
+        State(warehouse.workspace.state_file).forget("reply ")
+
+    return move
+
+
+@pytest.fixture
+def browser():
+    """Headless Chromium."""
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        yield launched
+        launched.close()

@@ -13,6 +13,11 @@ ALSO_AGREES = (
 DISAGREES = "The Marwan Bridge has not reopened to traffic. It stays closed until the autumn."
 ALSO_DISAGREES = "Drivers face a long detour, because the Marwan Bridge did not reopen to traffic."
 UNRELATED = "Forty apricot growers in the northern hills have formed a cooperative."
+DEBUNK = f"The city denied that {CLAIM}. The reports are false, and the bridge is still shut."
+TWO_SOURCES = (
+    ("https://one.example/a", AGREES, "2025-03-10"),
+    ("https://two.example/a", ALSO_AGREES, "2025-03-11"),
+)
 
 
 def labelled_pairs(claims, seed=0):

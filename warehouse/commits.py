@@ -1,4 +1,4 @@
-"""Atomic writes: a folder of Parquet files, published by one rename."""
+"""Atomic writes: a file, or a folder of files, published by one rename."""
 
 import os
 import shutil
@@ -13,6 +13,7 @@ from stancehouse.errors import WarehouseError
 from stancehouse.ids import ordered_id
 
 _ABANDONED_SECONDS = 24 * 3600
+_ROW_GROUP = 20_000
 
 
 def _sync_folder(folder: Path) -> None:
@@ -34,31 +35,18 @@ def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+        _sync_folder(path.parent)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def next_commit_id(commits: Path) -> str:
-    """Sorts after every commit so far, even if the clock was set back."""
-    fresh = ordered_id()
-    names = [entry.name for entry in os.scandir(commits) if entry.name[0].isdigit()]
-    latest = max(names, default="0")[:16]
-    return f"{max(int(fresh[:16], 16), int(latest, 16) + 1):016x}{fresh[16:]}"
-
-
 @contextmanager
-def staged(staging: Path, target: Path) -> Iterator[Path]:
-    """Yields a folder to write in, which then appears as `target` whole, or not at all."""
+def drafted(staging: Path) -> Iterator[Path]:
+    """Yields a folder to write in, which is deleted unless `land` has taken it."""
     draft = staging / ordered_id()
     try:
         draft.mkdir(parents=True)
         yield draft
-        for path in draft.iterdir():
-            with path.open("rb+") as file:
-                os.fsync(file.fileno())
-        _sync_folder(draft)
-        draft.rename(target)
-        _sync_folder(target.parent)
     except (OSError, pl.exceptions.ComputeError) as error:
         raise WarehouseError(
             f"Can't write to {staging.parent}: {error}. Nothing stored was harmed: check the"
@@ -68,14 +56,24 @@ def staged(staging: Path, target: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def publish(frames: Mapping[str, pl.DataFrame], staging: Path, target: Path) -> None:
-    with staged(staging, target) as draft:
-        for name, frame in frames.items():
-            frame.write_parquet(draft / f"{name}.parquet", row_group_size=20_000)
+def land(draft: Path, target: Path) -> None:
+    """Makes a draft appear as `target`, whole or not at all."""
+    for path in draft.iterdir():
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
+    _sync_folder(draft)
+    draft.rename(target)
+    _sync_folder(target.parent)
+
+
+def write_tables(frames: Mapping[str, pl.DataFrame], folder: Path) -> None:
+    for name, frame in frames.items():
+        frame.write_parquet(folder / f"{name}.parquet", row_group_size=_ROW_GROUP)
 
 
 def retire(commit: Path, staging: Path) -> None:
     """Takes a commit out of the views in one step, then deletes it."""
+    staging.mkdir(exist_ok=True)
     shutil.rmtree(commit.rename(staging / ordered_id()))
 
 
@@ -84,7 +82,7 @@ def clear_abandoned(workspace: Path, staging: Path, seconds: float = _ABANDONED_
     name = "[0-9a-f]" * 24
     files = [path for depth in ("", "*/") for path in workspace.glob(f"{depth}.{name}.tmp")]
     for draft in (*staging.glob(name), *files):
-        if time.time() - int(draft.name.lstrip(".")[:16], 16) / 1e9 > seconds:
+        if time.time() - int(draft.name.lstrip(".")[:16], 16) / 1e9 >= seconds:
             if draft in files:
                 draft.unlink(missing_ok=True)
             else:

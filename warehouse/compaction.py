@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
 import duckdb
@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from stancehouse.errors import WarehouseError
 from stancehouse.warehouse import commits
 from stancehouse.warehouse.damage import raise_if_damaged
+from stancehouse.warehouse.manifests import table_files
 from stancehouse.warehouse.store import Warehouse, new_database
 from stancehouse.warehouse.tables import TABLES
 from stancehouse.warehouse.views import glob_literal, literal
@@ -24,15 +25,14 @@ _LARGE_BYTES = 128 * 2**20
 
 
 def data_commits(warehouse: Warehouse) -> list[Path]:
-    found = sorted(warehouse.commits.iterdir())
-    return [path for path in found if path.is_dir() and "-schema-" not in path.name]
+    return [warehouse.commits / name for name in warehouse.ledger.present()]
 
 
 def copy_rows(table: str, files: Sequence[Path], target: Path, rewrite: Rewrite) -> None:
     """Every row once, in the order of its key, so that a search by id reads little."""
     listed = ", ".join(map(glob_literal, files))
     rows = f"read_parquet([{listed}], union_by_name = true, hive_partitioning = false)"
-    order = ", ".join(f'"{name}"' for name in TABLES[table].key) if table in TABLES else "row_id"
+    order = ", ".join(f'"{name}"' for name in TABLES[table].order) if table in TABLES else "row_id"
     # To find one document's text, its whole row group is read.
     group = 2_048 if table == "documents" else 8_192
     with new_database() as connection:
@@ -51,30 +51,50 @@ def copy_rows(table: str, files: Sequence[Path], target: Path, rewrite: Rewrite)
             ) from None
 
 
-def merge(warehouse: Warehouse, sources: Sequence[Path], rewrite: Rewrite) -> None:
-    """Publishes the merged commit first. Views show each row once, so until the old commits are
-    retired, or if a kill leaves them, nothing is counted twice."""
-    files = defaultdict(list)
-    for source in sources:
-        for path in source.glob("*.parquet"):
-            files[path.stem].append(path)
-    target = warehouse.commits / commits.next_commit_id(warehouse.commits)
-    with commits.staged(warehouse.staging, target) as draft:
-        for table, paths in files.items():
+def unchanged(_: str, rows: str) -> str:
+    return rows
+
+
+def merge(
+    warehouse: Warehouse, replaced: Collection[str], files: Iterable[Path], rewrite: Rewrite
+) -> None:
+    """Replaces commits with one that has the rows of these files.
+
+    The merged commit lands first. Views show each row once, so until the old commits are retired,
+    or if a kill leaves them, nothing is counted twice.
+    """
+    by_table = defaultdict(list)
+    for path in files:
+        by_table[path.stem].append(path)
+    with warehouse.ledger.merged_commit(replaced) as draft:
+        for table, paths in by_table.items():
             copy_rows(table, paths, draft / f"{table}.parquet", rewrite)
     time.sleep(GRACE_SECONDS)
-    for source in sources:
-        commits.retire(source, warehouse.staging)
+    warehouse.ledger.retire_replaced()
+
+
+def sound_commits(warehouse: Warehouse) -> list[Path]:
+    """The commits to merge from. A merge must neither give damage a new checksum, nor bring back
+    the rows of a commit that was replaced and not yet retired."""
+    warehouse.require_whole()
+    warehouse.ledger.retire_replaced()
+    return data_commits(warehouse)
+
+
+def merge_whole(warehouse: Warehouse, sources: Sequence[Path], rewrite: Rewrite) -> None:
+    files = [path for source in sources for path in table_files(source)]
+    merge(warehouse, [source.name for source in sources], files, rewrite)
 
 
 def compaction_lock(warehouse: Warehouse) -> FileLock:
+    """While it is held, no one else retires a commit."""
     return FileLock(warehouse.root / "compaction.lock")
 
 
-def _small_commits(warehouse: Warehouse) -> list[Path]:
+def _small(folders: Iterable[Path]) -> list[Path]:
     return [
         commit
-        for commit in data_commits(warehouse)
+        for commit in folders
         if sum(path.stat().st_size for path in commit.iterdir()) < _LARGE_BYTES
     ]
 
@@ -85,7 +105,7 @@ def is_cluttered(warehouse: Warehouse) -> bool:
         return False
     try:
         with compaction_lock(warehouse).acquire(blocking=False):
-            return len(_small_commits(warehouse)) > CLUTTER
+            return len(_small(data_commits(warehouse))) > CLUTTER
     except Timeout:
         return False
 
@@ -94,7 +114,8 @@ def compact(warehouse: Warehouse) -> int:
     """Returns how many commits were merged. Large ones are left, so a night's work stays small."""
     with compaction_lock(warehouse):
         commits.clear_abandoned(warehouse.workspace.root, warehouse.staging)
-        if len(small := _small_commits(warehouse)) < 2:
+        small = _small(sound_commits(warehouse))
+        if len(small) < 2:
             return 0
-        merge(warehouse, small, lambda _, rows: rows)
+        merge_whole(warehouse, small, unchanged)
         return len(small)

@@ -27,6 +27,7 @@ def count(name: str, description: str, optional: bool = False) -> Column:
 
 
 SPANS = pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64}))
+REASONS = pl.List(pl.Struct({"code": pl.String, "arguments": pl.List(pl.String)}))
 CLAIM_ID = Column("claim_id", "The claim.")
 DOCUMENT_ID = Column("document_id", "The document.")
 PAIR_ID = Column("pair_id", "The claim and the document together.")
@@ -53,6 +54,12 @@ class Table:
     columns: tuple[Column, ...]
     history: str | None = None
     shown: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+    @property
+    def order(self) -> tuple[str, ...]:
+        """How a merged file is sorted, so that a search by the first column reads little."""
+        first = ("claim_id",) if "claim_id" in self.schema else ()
+        return tuple(dict.fromkeys((*first, *self.key)))
 
     @property
     def schema(self) -> pl.Schema:

@@ -1,7 +1,10 @@
 """Keeps the indexes of documents and of claims in step with their tables."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 import pyarrow.parquet as pq
@@ -10,14 +13,18 @@ from safetensors import SafetensorError
 
 from stancehouse.claims.described import Described
 from stancehouse.claims.matching import ClaimIndex
+from stancehouse.errors import DamagedDatabaseError
 from stancehouse.ids import content_id
+from stancehouse.locks import turn
 from stancehouse.search.archive import Archive
 from stancehouse.similarity.scores import scorer_version
 from stancehouse.warehouse.commits import write_atomically
 from stancehouse.warehouse.damage import damaged
 from stancehouse.warehouse.store import Warehouse
+from stancehouse.workspace import Workspace
 
 BLOCK_CLAIMS = 1_000
+_DOCUMENTS_AT_ONCE = 500
 # In the order of their arrival, so that a new claim changes no full block.
 _KNOWN_CLAIMS = """
     SELECT claim_id, concat_ws(' ', arg_min(text, row_id), arg_min(review_title, row_id)) AS text
@@ -25,30 +32,83 @@ _KNOWN_CLAIMS = """
 """
 
 
-def _documents(path: Path) -> Iterator[pl.DataFrame]:
+class KnownClaims(NamedTuple):
+    """Every claim's id, in the order of the index's rows."""
+
+    ids: list[str]
+    described: ClaimIndex
+
+
+def checking_turn(warehouse: Warehouse) -> AbstractContextManager[None]:
+    """Held by whoever changes or searches the archive's index, and so for each batch of a check."""
+    return turn(warehouse.workspace.lock("check"))
+
+
+def _documents_in(path: Path, wanted: set[str]) -> Iterator[pl.DataFrame]:
+    """Yields the file's documents that are `wanted`, and strikes them off."""
     try:
         with pq.ParquetFile(path) as file:
-            yield from (pl.DataFrame(rows) for rows in file.iter_batches(batch_size=500))
-    except (OSError, ArrowException) as error:
-        raise (damaged(path) if path.exists() else error) from None
+            for group in range(file.num_row_groups):
+                ids = file.read_row_group(group, ["document_id"])["document_id"].to_pylist()
+                if wanted.isdisjoint(ids):
+                    continue
+                for part in file.iter_batches(_DOCUMENTS_AT_ONCE, [group]):
+                    rows = pl.DataFrame(part).unique("document_id", maintain_order=True)
+                    rows = rows.filter([one in wanted for one in rows["document_id"]])
+                    wanted.difference_update(rows["document_id"])
+                    yield rows
+    except FileNotFoundError:
+        # Compaction retired the commit, so its rows are in one that came after the listing.
+        return
+    except (OSError, ArrowException):
+        raise damaged(path) from None
+
+
+def stored_documents(warehouse: Warehouse, document_ids: Collection[str]) -> Iterator[pl.DataFrame]:
+    """These documents, a few hundred at a time, in one pass over the files."""
+    wanted, read = set(document_ids), set[str]()
+    while wanted and (
+        commits := [one for one in warehouse.holders("documents") if one not in read]
+    ):
+        read.update(commits)
+        for commit in commits:
+            parts = _documents_in(warehouse.commits / commit / "documents.parquet", wanted)
+            yield from (part for part in parts if part.height)
+
+
+@lru_cache(maxsize=1)
+def _archive(path: Path, keep_undated: bool) -> Archive:
+    """One process keeps one archive, and with it the vectors that it has loaded."""
+    return Archive(path, keep_undated)
+
+
+def _bring_in_step(archive: Archive, warehouse: Warehouse) -> None:
+    state = content_id(warehouse.holders("documents"))
+    if archive.reflects(state):
+        return
+    rows = warehouse.query(f"SELECT document_id FROM {warehouse.stored_rows('documents')}")
+    stored, indexed = set(rows["document_id"]), archive.document_ids()
+    if not indexed <= stored:
+        archive.discard()
+        indexed = set()
+    for documents in stored_documents(warehouse, stored - indexed):
+        archive.add(documents)
+    archive.vouch_for(state)
 
 
 def indexed_archive(warehouse: Warehouse) -> Archive:
-    """The archive, after indexing any commit that it has not seen. A lost index is rebuilt."""
+    """The archive, with exactly the warehouse's documents. The caller holds the `checking_turn`.
+
+    An index that is lost or damaged, or has a document that the warehouse lacks, is made again.
+    """
     workspace = warehouse.workspace
-    archive = Archive(workspace.archive_index, workspace.settings.search.keep_undated)
-    while True:
-        unseen = sorted(
-            {path.name for path in warehouse.commits.iterdir()} - archive.indexed_commits()
-        )
-        try:
-            for commit in unseen:
-                if (path := warehouse.commits / commit / "documents.parquet").exists():
-                    archive.add(commit, _documents(path))
-        except FileNotFoundError:
-            # Compaction retired the commit, so its rows are in one that came after the listing.
-            continue
-        return archive
+    archive = _archive(workspace.archive_index, workspace.settings.search.keep_undated)
+    try:
+        _bring_in_step(archive, warehouse)
+    except DamagedDatabaseError:
+        archive.discard()
+        _bring_in_step(archive, warehouse)
+    return archive
 
 
 def _block(path: Path, texts: list[str]) -> Described:
@@ -62,8 +122,8 @@ def _block(path: Path, texts: list[str]) -> Described:
     return described
 
 
-def indexed_claims(warehouse: Warehouse) -> tuple[list[str], ClaimIndex]:
-    """Every claim's id, and their index. Full blocks are kept in files, named by their content."""
+def read_claim_index(warehouse: Warehouse) -> KnownClaims:
+    """Indexes every claim. Full blocks are kept in files, named by their content."""
     known, folder = warehouse.query(_KNOWN_CLAIMS), warehouse.workspace.claim_index
     blocks = {}
     for part in known.iter_slices(BLOCK_CLAIMS):
@@ -73,4 +133,14 @@ def indexed_claims(warehouse: Warehouse) -> tuple[list[str], ClaimIndex]:
         blocks[path] = _block(path, texts)
     for outdated in set(folder.glob("*.safetensors")) - blocks.keys():
         outdated.unlink(missing_ok=True)
-    return known["claim_id"].to_list(), ClaimIndex(list(blocks.values()))
+    return KnownClaims(known["claim_id"].to_list(), ClaimIndex(list(blocks.values())))
+
+
+@lru_cache(maxsize=1)
+def _claim_index(workspace: Workspace, _holders: tuple[str, ...]) -> KnownClaims:
+    return read_claim_index(Warehouse(workspace))
+
+
+def indexed_claims(warehouse: Warehouse) -> KnownClaims:
+    """The index of claims, which a process reads again only when they have changed."""
+    return _claim_index(warehouse.workspace, warehouse.holders("sightings"))

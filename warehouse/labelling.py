@@ -81,11 +81,17 @@ def _labels(warehouse: Warehouse, votes: Sequence[Row], rulings: Sequence[Row]) 
     return changed
 
 
-def record(warehouse: Warehouse, votes: Sequence[Row] = (), rulings: Sequence[Row] = ()) -> None:
-    """One commit, so no kill can part a vote from its label. Voters take turns at the lock."""
-    with FileLock(warehouse.workspace.root / "labels.lock"):
+def record(
+    warehouse: Warehouse, votes: Sequence[Row] = (), rulings: Sequence[Row] = ()
+) -> list[str]:
+    """Stores votes and rulings, and returns the ids of the claims whose labels that changed.
+
+    It is one commit, so no kill can part a vote from its label. Voters take turns at the lock.
+    """
+    with FileLock(warehouse.workspace.lock("labels")):
         labels = _labels(warehouse, votes, rulings)
         warehouse.append(annotations=list(votes), rulings=list(rulings), desk_labels=labels)
+    return sorted({label["claim_id"] for label in labels})
 
 
 def settle_all(warehouse: Warehouse) -> None:

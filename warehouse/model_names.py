@@ -12,9 +12,13 @@ def model_path(workspace: Workspace, version: str) -> Path:
     return workspace.models / f"{Path(version).name.partition('.')[0]}.safetensors"
 
 
+def is_model(workspace: Workspace, name: str) -> bool:
+    return name in (*TRAINED, "zero-shot") or model_path(workspace, name).exists()
+
+
 def check_name(workspace: Workspace, name: str | None) -> None:
     name = name or workspace.settings.model
-    if name not in (*TRAINED, "zero-shot") and not model_path(workspace, name).exists():
+    if not is_model(workspace, name):
         raise InputError(
             f"There is no model {name!r}. Choose accurate, fast, zero-shot, or a version that"
             " `stancehouse models` lists."

@@ -1,46 +1,76 @@
-"""Removes a claim or a document for good."""
+"""Removes claims and documents for good."""
 
+import json
 import shutil
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 
 import polars as pl
 from filelock import FileLock
 
 from stancehouse.claims.statement import claim_id, statement, verbatim_id
 from stancehouse.errors import InputError
-from stancehouse.sources import page_id, page_key
+from stancehouse.reasons import reason
+from stancehouse.sources import page_id, page_key, publisher
 from stancehouse.state import State
 from stancehouse.warehouse import commits, compaction
+from stancehouse.warehouse.case_rows import withdrawal_row
+from stancehouse.warehouse.indexing import checking_turn, indexed_archive, stored_documents
+from stancehouse.warehouse.manifests import table_files
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables import TABLES
 from stancehouse.warehouse.views import literal
+from stancehouse.warehouse.weighing import weighing_turn
 
-# The `model_version` of the row that withdraws a verdict whose evidence was purged.
+# Stands for the model and the basis in the rows that withdraw a verdict.
 _WITHDRAWN = "purge"
+# Names the target from before the first change until after the last.
+_UNFINISHED = "purging.json"
+# No compaction runs during a purge, and any other writer's draft lands within minutes.
+_ABANDONED_SECONDS = 600
 
 
 @dataclass(frozen=True)
 class Target:
+    """`urls` are the documents' addresses, and those that redirected to them."""
+
     claim_ids: list[str]
     document_ids: list[str]
     urls: list[str]
 
 
+def target_of(warehouse: Warehouse, ids: Sequence[str]) -> Target:
+    """The claims and documents that have these ids."""
+    claims = warehouse.query("SELECT claim_id FROM claims ORDER BY 1", claim_id=ids)
+    documents = warehouse.query(
+        "SELECT document_id, url FROM documents ORDER BY 1", document_id=ids
+    )
+    asked = warehouse.query("SELECT url FROM fetch_history", document_id=ids)
+    urls = sorted({*documents["url"].drop_nulls(), *asked["url"]})
+    return Target(claims["claim_id"].to_list(), documents["document_id"].to_list(), urls)
+
+
+def _documents_at(warehouse: Warehouse, url: str) -> list[str]:
+    """Every version of the page. Keys are made afresh, since a stored one may be an older kind."""
+    sql = "SELECT document_id, url FROM documents WHERE page_key = ? OR contains(lower(url), ?)"
+    key = page_key(url)
+    near = warehouse.query(sql, [key, publisher(url) or key]).rows()
+    return [document_id for document_id, stored in near if page_key(stored) == key]
+
+
 def find_target(warehouse: Warehouse, name: str) -> Target:
     """`name` is a claim's id or text, or a document's id or address."""
-    ids = [name, claim_id(statement(name)), verbatim_id(name)]
-    claims = warehouse.query("SELECT claim_id FROM claims", claim_id=ids)["claim_id"].to_list()
-    documents = warehouse.query(
-        "SELECT document_id, url FROM documents WHERE document_id = ? OR page_key = ?",
-        [name, page_key(name)],
-    )
-    if not claims and documents.is_empty():
+    ids = [name, claim_id(statement(name)), verbatim_id(name), *_documents_at(warehouse, name)]
+    target = target_of(warehouse, ids)
+    if not (target.claim_ids or target.document_ids):
         raise InputError(
             f"No claim has the id or text {name!r}, and no document that id or address."
         )
-    return Target(
-        claims, documents["document_id"].to_list(), documents["url"].drop_nulls().to_list()
-    )
+    return target
+
+
+def purged_ids(warehouse: Warehouse) -> set[str]:
+    return set(warehouse.query("SELECT purged_id FROM purges")["purged_id"])
 
 
 def _without(target: Target) -> compaction.Rewrite:
@@ -49,16 +79,19 @@ def _without(target: Target) -> compaction.Rewrite:
         for values in (target.claim_ids, target.document_ids, target.urls)
     )
     named = {"claim_id": claims, "matched_claim_id": claims, "document_id": documents}
+    by_address = ("fetches", "skipped_results")
     nested = {
         "verdicts": ("evidence", f"list_contains({documents}, x.document_id)"),
+        "weighings": ("pages", f"list_contains({documents}, x.document_id)"),
         "searches": ("results", f"list_contains({documents} || {urls}, x)"),
     }
 
     def rewrite(table: str, rows: str) -> str:
         columns = TABLES[table].schema if table in TABLES else ()
+        naming = named | {"url": urls} if table in by_address else named
         tests = [
             f"list_contains({ids}, {name}) IS NOT true"
-            for name, ids in named.items()
+            for name, ids in naming.items()
             if name in columns
         ]
         pattern = "REPLACE ([x FOR x IN {0} IF NOT {1}] AS {0})"
@@ -69,51 +102,84 @@ def _without(target: Target) -> compaction.Rewrite:
 
 
 def _withdraw_verdicts(warehouse: Warehouse, target: Target) -> int:
-    """A verdict must not outlive its quote, so those that cite the document go back to pending."""
+    """A verdict must not outlive its quote, so those that cite a document go back to pending.
+
+    Every claim that had it as a candidate is then weighed again by the next run.
+    """
     cited = warehouse.query(
         "SELECT DISTINCT claim_id, as_of FROM evidence LEFT JOIN checks USING (claim_id)"
         " WHERE list_contains(?::VARCHAR[], document_id)",
         [target.document_ids],
     ).to_dicts()
-    verdict = {"partial": False, "reason": "Some of its evidence was purged.", "evidence": []}
+    touched = warehouse.query(
+        "SELECT claim_id FROM pairs UNION SELECT claim_id FROM candidates",
+        document_id=target.document_ids,
+    )["claim_id"]
+    weighings = warehouse.query("FROM weighings", claim_id=touched).to_dicts()
     check = {"status": "pending", "retry": True, "attempts": 0, "basis": _WITHDRAWN}
     gone = [*target.claim_ids, *target.document_ids, *map(page_id, target.urls)]
     warehouse.append(
-        verdicts=[row | verdict | {"model_version": _WITHDRAWN} for row in cited],
+        verdicts=[withdrawal_row(row["claim_id"], _WITHDRAWN, reason("purged")) for row in cited],
         checks=[row | check for row in cited],
+        weighings=[row | {"through": ""} for row in weighings],
         purges=[{"purged_id": one} for one in gone],
     )
     return len(cited)
 
 
 def _clear_copies(warehouse: Warehouse, target: Target) -> None:
-    """The index, stored replies and quarantined batches hold text too. All can be made again."""
+    """The indexes, stored replies and quarantined batches hold text too."""
     workspace, ids = warehouse.workspace, [*target.claim_ids, *target.document_ids]
-    for path in (warehouse.root / "quarantine").glob("*/*.parquet"):
-        rows = pl.read_parquet(path, glob=False) if path.exists() else pl.DataFrame()
-        if any(one in rows.write_json() for one in ids):
-            shutil.rmtree(path.parent)
-    shutil.rmtree(workspace.claim_index, ignore_errors=True)
-    # No compaction is running, and any other writer's folder is read within minutes.
-    commits.clear_abandoned(warehouse.workspace.root, warehouse.staging, seconds=600)
+    for folder in (warehouse.root / "quarantine").glob("*"):
+        contents = (pl.read_parquet(path, glob=False).write_json() for path in table_files(folder))
+        if any(one in content for content in contents for one in ids):
+            shutil.rmtree(folder)
+    if target.claim_ids:
+        shutil.rmtree(workspace.claim_index, ignore_errors=True)
+    commits.clear_abandoned(workspace.root, warehouse.staging, _ABANDONED_SECONDS)
     if target.document_ids:
         State(workspace.state_file).forget("reply ")
-        for path in workspace.root.glob(f"{workspace.archive_index.name}*"):
-            path.unlink()
 
 
-def purge(warehouse: Warehouse, target: Target) -> int:
-    """Returns how many verdicts were withdrawn. If it is interrupted, run it again."""
-    root = warehouse.workspace.root
-    with compaction.compaction_lock(warehouse), FileLock(root / "check.lock"):
-        withdrawn = _withdraw_verdicts(warehouse, target)
-        # The commits that name the target go last, so a second attempt can still find it.
-        sources = sorted(
-            compaction.data_commits(warehouse),
-            key=lambda commit: any(
-                (commit / f"{t}.parquet").exists() for t in ("sightings", "documents")
-            ),
-        )
-        compaction.merge(warehouse, sources, _without(target))
-        _clear_copies(warehouse, target)
+def _remove(warehouse: Warehouse, target: Target) -> int:
+    """Each step can be done again, so an interrupted purge is finished by starting it anew."""
+    commits.write_atomically(warehouse.root / _UNFINISHED, json.dumps(asdict(target)).encode())
+    compaction.sound_commits(warehouse)
+    withdrawn = _withdraw_verdicts(warehouse, target)
+    archive = indexed_archive(warehouse)
+    doomed = list(stored_documents(warehouse, target.document_ids))
+    compaction.merge_whole(warehouse, compaction.data_commits(warehouse), _without(target))
+    archive.remove(doomed)
+    _clear_copies(warehouse, target)
+    (warehouse.root / _UNFINISHED).unlink()
     return withdrawn
+
+
+def _unfinished(warehouse: Warehouse) -> Target | None:
+    try:
+        return Target(**json.loads((warehouse.root / _UNFINISHED).read_bytes()))
+    except FileNotFoundError:
+        return None
+
+
+def purge(warehouse: Warehouse, target: Target | None = None) -> int:
+    """Removes the target, after that of any purge that was interrupted.
+
+    It waits for the batch that a run is on, and the run's next batch finds the target gone. Returns
+    how many verdicts were withdrawn.
+    """
+    if target is None and _unfinished(warehouse) is None:
+        return 0
+    with (
+        compaction.compaction_lock(warehouse),
+        FileLock(warehouse.workspace.lock("collect")),
+        checking_turn(warehouse),
+        weighing_turn(warehouse),
+    ):
+        warehouse.require_whole()
+        return sum(_remove(warehouse, one) for one in (_unfinished(warehouse), target) if one)
+
+
+def finish_purge(warehouse: Warehouse) -> None:
+    """Finishes a purge that was interrupted, if there is one."""
+    purge(warehouse)

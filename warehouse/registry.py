@@ -13,7 +13,7 @@ from stancehouse.stance.model import ReadingModel
 from stancehouse.stance.trained import Header, Trained, starter_path
 from stancehouse.stance.zero_shot import ZeroShot
 from stancehouse.warehouse.commits import write_atomically
-from stancehouse.warehouse.model_names import check_name, model_path
+from stancehouse.warehouse.model_names import check_name, is_model, model_path
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.learning import PROMOTIONS
 from stancehouse.workspace import Workspace
@@ -46,7 +46,7 @@ def _is_outdated(workspace: Workspace, version: str) -> bool:
 
 def _promotions(workspace: Workspace, name: str) -> list[str]:
     stack = [STARTER]
-    if (workspace.root / "warehouse").exists():
+    if workspace.warehouse.exists():
         sql = "SELECT model_version, action FROM promotion_history ORDER BY row_id"
         for version, action in Warehouse(workspace).query(sql, model=[name]).rows():
             stack = [*stack, version] if action == "promote" else stack[:-1] or stack
@@ -104,6 +104,11 @@ def load_model(workspace: Workspace, name: str | None = None) -> ReadingModel:
     return load_trained(workspace, name, promoted(workspace, name)[-1] if name in TRAINED else name)
 
 
+def model_for(workspace: Workspace, named: str | None) -> ReadingModel:
+    """The model of a claim: the one that was named for it while that exists, else the settings'."""
+    return load_model(workspace, named if named and is_model(workspace, named) else None)
+
+
 def save_model(workspace: Workspace, model: Trained) -> None:
     workspace.models.mkdir(exist_ok=True)
     write_atomically(model_path(workspace, model.weights_version), model.content)
@@ -117,12 +122,37 @@ def promotion(name: str, version: str, action: str = "promote") -> dict[str, pl.
     }
 
 
+def listed_version(workspace: Workspace, model_version: str) -> str:
+    """A result's `model_version` as `models` lists it: a trained version, or a model's starter."""
+    name = model_version.partition("-")[0]
+    if name in TRAINED and not model_path(workspace, model_version).exists():
+        return f"{name} {STARTER}"
+    return model_version
+
+
+class CurrentVersion(NamedTuple):
+    """What checks use. `since` is the last `promote` or `rollback`, for a model that is trained."""
+
+    model: str
+    version: str | None
+    since: str | None
+
+
+def current_version(workspace: Workspace) -> CurrentVersion:
+    name = workspace.settings.model
+    if name not in TRAINED:
+        return CurrentVersion(name, None, None)
+    last = Warehouse(workspace).query("SELECT model_version, action FROM promotions", model=[name])
+    version = promoted(workspace, name)[-1]
+    return CurrentVersion(name, version, dict(last.rows()).get(version))
+
+
 def model_rows(workspace: Workspace) -> list[dict[str, Any]]:
     """The starters, then every trained version."""
     sql = "SELECT model, model_version, pair_count, decision FROM models ORDER BY row_id"
     starter = {"model_version": STARTER, "pair_count": None, "decision": "Ships with stancehouse."}
     rows: list[dict[str, Any]] = [{"model": name, **starter} for name in TRAINED]
-    rows += Warehouse(workspace).query(sql).to_dicts() if workspace.root.exists() else []
+    rows += Warehouse(workspace).query(sql).to_dicts() if workspace.warehouse.exists() else []
     in_use = {name: promoted(workspace, name)[-1] for name in TRAINED}
     return [
         {

@@ -3,23 +3,41 @@
 from collections.abc import Sequence
 from typing import Any
 
+import polars as pl
+
 from stancehouse.warehouse.store import Warehouse
+from stancehouse.warehouse.views import commit_of
 
 _REPORTS = """
-    SELECT claim_id, c.text AS claim, c.original, c.language, c.flags,
-           coalesce(k.status, 'pending') AS status, v.verdict, v.confidence,
-           coalesce(v.partial, false) AS partial, v.reason, k.problem, r.rating AS editor_rating,
-           v.model_version, v.flow_run_id, coalesce(v.evidence, []) AS evidence
-    FROM claims c LEFT JOIN checks k USING (claim_id) LEFT JOIN ratings r USING (claim_id)
-    LEFT JOIN (FROM verdicts SEMI JOIN (FROM checks WHERE status IN ('checked', 'needs_editor'))
-               USING (claim_id)) v USING (claim_id)
+    SELECT claim_id, text AS claim, original, language, flags, status, verdict, confidence,
+           coalesce(partial, false) AS partial, reason, coalesce(reason_codes, []) AS reason_codes,
+           problem, editor_rating, dismissed, model_version, flow_run_id,
+           coalesce(evidence, []) AS evidence
+    FROM claim_states
 """
 _KNOWN = """
     SELECT claim_id, c.text AS claim, f.review_url, f.review_title, f.reviewer, f.rating,
-           f.mapped_rating, r.rating AS editor_rating, v.verdict
-    FROM claims c LEFT JOIN fact_checks f USING (claim_id) LEFT JOIN ratings r USING (claim_id)
-    LEFT JOIN verdicts v USING (claim_id) ORDER BY ALL
+           f.mapped_rating, c.editor_rating, c.verdict
+    FROM claim_states c LEFT JOIN fact_checks f USING (claim_id) ORDER BY ALL
 """
+_CHANGES = f"""
+    SELECT claim_id, earlier, verdict, confidence FROM (
+        SELECT claim_id, row_id, verdict, confidence, lag(verdict) OVER history AS earlier,
+               row_number() OVER history > 1 AS had_one
+        FROM verdict_history WINDOW history AS (PARTITION BY claim_id ORDER BY row_id)
+    )
+    WHERE had_one AND earlier IS DISTINCT FROM verdict AND {commit_of()} > ? AND {commit_of()} <= ?
+    ORDER BY row_id
+"""
+
+
+def verdict_changes(warehouse: Warehouse, after: str, through: str) -> pl.DataFrame:
+    """Each change of a verdict in the commits between two, with the `earlier` one."""
+    touched = warehouse.query(
+        f"SELECT DISTINCT claim_id FROM {warehouse.stored_rows('verdicts')} WHERE row_id > ?",
+        [after],
+    )
+    return warehouse.query(_CHANGES, [after, through], claim_id=touched["claim_id"])
 
 
 def earlier_checks(

@@ -1,6 +1,5 @@
 """Opens the warehouse, commits batches to it and queries it."""
 
-import json
 import re
 import time
 from collections.abc import Collection, Mapping
@@ -16,13 +15,15 @@ from filelock import FileLock
 from stancehouse.clock import now
 from stancehouse.errors import InputError, WarehouseError
 from stancehouse.ids import content_id, ordered_id
-from stancehouse.warehouse import commits, views
-from stancehouse.warehouse.damage import raise_if_damaged
+from stancehouse.warehouse import commits, damage, views
+from stancehouse.warehouse.formats import FORMAT, FORMAT_FILE, read_marker, write_marker
+from stancehouse.warehouse.ledger import Ledger
+from stancehouse.warehouse.manifests import MANIFEST, Manifest
 from stancehouse.warehouse.tables import TABLES
 from stancehouse.workspace import Workspace
 
-FORMAT = 1
 Batch = Mapping[str, pl.DataFrame]
+Parameters = list[Any] | dict[str, Any] | None
 _CATALOG_WORDS = re.compile(r"\b(show|describe|pragma\w*|information_schema|duckdb_\w+)\b", re.I)
 _READ_ATTEMPTS = 8
 _SPELLED_OUT = 500
@@ -59,50 +60,90 @@ class Warehouse:
     """Holds no lock and no connection, so any number of processes may use one at once."""
 
     def __init__(self, workspace: Workspace) -> None:
+        """Opens the workspace's warehouse, making it or bringing it to this format if need be."""
         self.workspace = workspace
-        self.root = workspace.root / "warehouse"
-        self.commits = self.root / "commits"
-        self.staging = self.root / "staging"
-        self._check_format()
-        if not (self.commits / _schema_commit()).exists():
-            self._seed()
+        self.root = workspace.warehouse
+        self.ledger = Ledger(self.root)
+        self.commits = self.ledger.folder
+        self.staging = self.ledger.staging
+        if not (self.root / FORMAT_FILE).exists():
+            self._create()
+        if read_marker(self.root).format < FORMAT:
+            from stancehouse.warehouse.migration import migrate
+
+            migrate(self)
+        self.seed()
         self._write_views_file()
 
     @classmethod
     def existing(cls, workspace: Workspace) -> "Warehouse":
-        """For readers: a mistyped path is an error, and not a new, empty workspace."""
-        if not workspace.root.is_dir():
+        """Opens a workspace that is there: a mistyped path is an error, and not a new one."""
+        if not workspace.exists():
             raise InputError(
                 f"There is no workspace at {workspace.root}. Name one with --workspace, or start"
                 " one with `stancehouse init`."
             )
         return cls(workspace)
 
-    def _check_format(self) -> None:
-        marker = self.root / "format.json"
-        if not marker.exists():
-            self.commits.mkdir(parents=True, exist_ok=True)
-            commits.write_atomically(marker, json.dumps({"format": FORMAT}).encode())
-        try:
-            found = int(json.loads(marker.read_bytes())["format"])
-        except (ValueError, KeyError, TypeError):
-            raise WarehouseError(f"{marker} is damaged. Restore it from a backup.") from None
-        if found > FORMAT:
-            raise WarehouseError(
-                f"{self.workspace.root} has format {found}, and this version reads up to {FORMAT}."
-                " Upgrade stancehouse."
-            )
+    @classmethod
+    def whole(cls, workspace: Workspace) -> "Warehouse":
+        """Opens a workspace that is there, and refuses one that has lost anything."""
+        warehouse = cls.existing(workspace)
+        warehouse.require_whole()
+        return warehouse
 
-    def _seed(self) -> None:
+    def require_whole(self) -> None:
+        if losses := damage.find_losses(self.ledger):
+            raise damage.refusal(losses)
+
+    def _create(self) -> None:
+        if self.workspace.views_file.exists() and not self.root.exists():
+            raise WarehouseError(
+                f"{self.root} is missing. Run `stancehouse restore FOLDER` to bring it back from a"
+                f" backup, or delete {self.workspace.views_file} to start with an empty one."
+            )
+        self.commits.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.root / "format.lock"):
+            if (self.root / FORMAT_FILE).exists():
+                return
+            if self.ledger.present():
+                raise WarehouseError(
+                    f"{self.root / FORMAT_FILE} is missing. Copy it back from a backup."
+                )
+            write_marker(self.root)
+
+    def seed(self) -> None:
         """Gives each table a file with no rows, since DuckDB refuses a glob that finds none."""
-        with FileLock(self.root / "seed.lock"):
-            if not (target := self.commits / _schema_commit()).exists():
-                empty = {name: pl.DataFrame(schema=t.stored_schema) for name, t in TABLES.items()}
-                commits.publish(empty, self.staging, target)
+        target = self.commits / _schema_commit()
+        if damage.is_intact(target):
+            return
+        self.commits.mkdir(exist_ok=True)
+        with FileLock(self.root / "seed.lock"), commits.drafted(self.staging) as draft:
+            if damage.is_intact(target):
+                return
+            empty = {name: pl.DataFrame(schema=t.stored_schema) for name, t in TABLES.items()}
+            commits.write_tables(empty, draft)
+            (draft / MANIFEST).write_bytes(Manifest.of(draft).to_bytes())
+            if target.exists():
+                commits.retire(target, self.staging)
+            commits.land(draft, target)
+
+    def drop_other_seeds(self) -> None:
+        """Removes the empty files of other releases, which would set the columns' order."""
+        for seed in self.commits.glob("*-schema-*"):
+            if seed.name != _schema_commit():
+                commits.retire(seed, self.staging)
+
+    def holders(self, table: str) -> tuple[str, ...]:
+        """The commits that have rows of a table. They differ whenever its rows do."""
+        file = f"{table}.parquet"
+        return tuple(
+            name for name in self.ledger.present() if (self.commits / name / file).exists()
+        )
 
     def _write_views_file(self) -> None:
         """The way in for a plain DuckDB client. It holds paths, so it changes after a move."""
-        path = self.workspace.root / "views.sql"
+        path = self.workspace.views_file
         content = views.script(views.definitions(self.commits), "TEMP VIEW").encode()
         # A workspace that is mounted read-only can still be queried.
         with suppress(OSError):
@@ -127,10 +168,10 @@ class Warehouse:
 
     def raise_if_damaged(self, views: Collection[str]) -> None:
         names = [name for name, table in TABLES.items() if name in views or table.history in views]
-        raise_if_damaged(self.commits, names)
+        damage.raise_if_damaged(self.commits, names)
 
     def query(
-        self, sql: str, parameters: list[Any] | None = None, **only: Collection[str]
+        self, sql: str, parameters: Parameters = None, **only: Collection[str]
     ) -> pl.DataFrame:
         """Runs a SELECT. `claim_id=[…]` narrows every table that has that column, before any join.
 
@@ -159,6 +200,14 @@ class Warehouse:
             time.sleep(0.02 * 2**attempt if attempt > 1 else 0)
         raise AssertionError
 
+    def stored_rows(self, table: str, **only: Collection[str]) -> str:
+        """The SQL of a table's rows as they are in the files, for a `query` narrowed the same way.
+
+        It is quicker than the view, but has every event, and a row twice during a compaction.
+        """
+        tests = [_narrowing(name, values) for name, values in only.items()]
+        return f"(FROM {views.files(self.commits, TABLES[table])} WHERE {' AND '.join(tests) or 1})"
+
     def ends(self, name: str, column: str, count: int, **only: Collection[str]) -> pl.Series:
         """A column of at least a table's first `count` rows and its last, in their order.
 
@@ -180,36 +229,36 @@ class Warehouse:
 
     def unseen(self, name: str, rows: pl.DataFrame) -> pl.DataFrame:
         """The rows of a fact table whose keys are not stored yet."""
-        key = list(TABLES[name].key)
+        table = TABLES[name]
+        key = list(table.key)
         if rows.is_empty():
             return rows
         columns = ", ".join(f'"{column}"' for column in key)
-        only: dict[str, Any] = {key[0]: rows[key[0]].unique()}
+        only: dict[str, Any] = {table.order[0]: rows[table.order[0]].unique()}
         stored = self.query(f"SELECT {columns} FROM {name}", **only)
         return rows.join(stored, on=key, how="anti", nulls_equal=True, maintain_order="left")
 
     def commit(self, batch: Batch, flow_run_id: str | None = None) -> None:
         """Publishes all the tables' rows at once. An empty batch writes nothing."""
-        commit_id = commits.next_commit_id(self.commits)
+        frames = {name: TABLES[name].frame(rows) for name, rows in batch.items() if rows.height}
+        if not frames:
+            return
         position = pl.int_range(pl.len()).cast(pl.String).str.zfill(8)
-        frames = {
-            name: TABLES[name]
-            .frame(rows)
-            .with_columns(
-                row_id=pl.lit(f"{commit_id}-") + position,
-                recorded_at=pl.lit(now(), dtype=pl.Datetime("us")),
-                flow_run_id=pl.lit(flow_run_id, dtype=pl.String),
-            )
-            for name, rows in batch.items()
-            if not rows.is_empty()
-        }
-        if frames:
-            commits.publish(frames, self.staging, self.commits / commit_id)
+        with self.ledger.new_commit() as (commit_id, draft):
+            provenance = {
+                "row_id": pl.lit(f"{commit_id}-") + position,
+                "recorded_at": pl.lit(now(), dtype=pl.Datetime("us")),
+                "flow_run_id": pl.lit(flow_run_id, dtype=pl.String),
+            }
+            stamped = {name: rows.with_columns(**provenance) for name, rows in frames.items()}
+            commits.write_tables(stamped, draft)
 
     def quarantine(self, batch: Batch, reason: str) -> str:
         """Sets a batch aside, as it is, where no view reads it. Returns its folder."""
         folder = self.root / "quarantine" / ordered_id()
         folder.parent.mkdir(exist_ok=True)
-        commits.publish(batch, self.staging, folder)
-        commits.write_atomically(folder / "reason.txt", reason.encode())
+        with commits.drafted(self.staging) as draft:
+            commits.write_tables(batch, draft)
+            (draft / "reason.txt").write_text(reason, encoding="utf-8")
+            commits.land(draft, folder)
         return str(folder)

@@ -5,7 +5,11 @@ import re
 from pathlib import Path
 
 from stancehouse.warehouse.declaration import Table
+from stancehouse.warehouse.ledger import COMMIT_ID_LENGTH
 from stancehouse.warehouse.tables import TABLES, VIEWS
+
+# A path may hold the name of a table.
+_PATH = re.compile(r"read_parquet\('(?:[^']|'')*'")
 
 
 def literal(text: str) -> str:
@@ -15,6 +19,11 @@ def literal(text: str) -> str:
 def glob_literal(path: Path) -> str:
     """DuckDB reads every path as a pattern."""
     return literal(glob.escape(path.as_posix()))
+
+
+def commit_of(row_id: str = "row_id") -> str:
+    """The SQL for the id of the commit that first held a row."""
+    return f"left({row_id}, {COMMIT_ID_LENGTH})"
 
 
 def files(commits: Path, table: Table) -> str:
@@ -36,7 +45,9 @@ def definitions(commits: Path, only: dict[str, str] | None = None) -> dict[str, 
     queries = {}
     for table in TABLES.values():
         rows = files(commits, table)
-        if conditions := [test for name, test in (only or {}).items() if name in table.schema]:
+        if conditions := [
+            test for name, test in (only or {}).items() if name in table.stored_schema
+        ]:
             rows = f"(FROM {rows} WHERE {' AND '.join(conditions)})"
         if table.shown:
             replaced = ", ".join(f"{sql} AS {name}" for name, sql in table.shown.items())
@@ -50,7 +61,7 @@ def definitions(commits: Path, only: dict[str, str] | None = None) -> dict[str, 
 
 def needed(queries: dict[str, str], sql: str) -> dict[str, str]:
     """The views that some SQL may read. Making a view opens all its files, so the rest wait."""
-    names = set(re.findall(r"\w+", sql.lower()))
+    names = set(re.findall(r"\w+", _PATH.sub("", sql).lower()))
     for name in reversed(VIEWS):
         if name in names:
             names.update(re.findall(r"(?:FROM|JOIN) (\w+)", queries[name]))

@@ -27,7 +27,11 @@ class ClaimIndex:
         self._bags = {k: sparse.vstack([b.bags[k] for b in blocks], format="csr") for k in KINDS}
         self._weights = {k: inverse_frequencies(bag) ** 2 for k, bag in self._bags.items()}
         self._lengths = {k: _lengths(bag, self._weights[k]) for k, bag in self._bags.items()}
-        self._arabic = np.concatenate([block.arabic for block in blocks])
+        self.stems = self._bags["stems"]
+        self.arabic = np.concatenate([block.arabic for block in blocks])
+
+    def vectors(self) -> np.ndarray:
+        return np.concatenate([block.vectors for block in self._blocks])
 
     def signals(self, claims: Described) -> tuple[np.ndarray, np.ndarray]:
         """Cosines by wording and by meaning, a row per claim and a column per known claim."""
@@ -47,7 +51,7 @@ class ClaimIndex:
             batch = Described.of(claims[start : start + _QUERIES_AT_ONCE])
             for arabic, wording, meaning in zip(batch.arabic, *self.signals(batch), strict=True):
                 scores = np.where(
-                    self._arabic == arabic,
+                    self.arabic == arabic,
                     _MEANING_WEIGHT * meaning + (1 - _MEANING_WEIGHT) * wording,
                     _CROSS_LANGUAGE_WEIGHT * meaning,
                 ).clip(0, 1)

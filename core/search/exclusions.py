@@ -11,7 +11,10 @@ from stancehouse.text.cues import count_denials
 
 @dataclass(frozen=True)
 class Exclusions:
-    """One claim's exclusions. `origin_texts` are its origin pages, where we have them."""
+    """One claim's exclusions. `origin_texts` are its origin pages, where we have them.
+
+    Each method gives the code of a reason, or None.
+    """
 
     settings: SearchSettings
     claim: str
@@ -22,28 +25,33 @@ class Exclusions:
 
     def of_address(self, url: str) -> str | None:
         if page_key(url) in map(page_key, self.reviews):
-            return "the review that the claim came from"
+            return "own_review"
         if is_on(url, SOCIAL_MEDIA):
-            return "social media"
+            return "social_media"
         if publisher(url) in filter(None, map(publisher, self.origins)):
-            return "the claim's origin"
+            return "origin"
         if is_on(url, self.settings.excluded_sources):
-            return "an excluded source"
+            return "excluded_source"
         if self.settings.exclude_fact_checkers and is_on(url, FACT_CHECKERS):
-            return "a fact-checker's site"
+            return "fact_checker"
         return None
+
+    def _is_the_bare_claim(self, text: str) -> bool:
+        if len(text) >= 2 * len(self.claim) or not shingles(self.claim):
+            return False
+        return shingles(text) <= shingles(self.claim)
 
     def of_document(self, address: str, text: str, published: date | None) -> str | None:
         if reason := self.of_address(address):
             return reason
         if self.as_of and published and published > self.as_of:
-            return "published after the as-of date"
+            return "after_as_of"
         if self.as_of and not published and not self.settings.keep_undated:
-            return "undated, under an as-of date"
-        if len(text) < 2 * len(self.claim) and shingles(text) <= shingles(self.claim) != set():
-            return "a copy of the claim"
+            return "undated_as_of"
+        if self._is_the_bare_claim(text):
+            return "copy_of_claim"
         for origin in self.origin_texts:
             # A page that quotes the origin in order to debunk it is no copy.
             if is_copy(text, origin) and count_denials(text) <= count_denials(origin):
-                return "a copy of the claim's origin"
+                return "copy_of_origin"
         return None

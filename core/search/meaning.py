@@ -25,13 +25,18 @@ def _windows(text: str) -> list[str]:
     return [" ".join(tokens[start : start + _WINDOW_WORDS]) for start in starts]
 
 
-def opening_vectors(texts: Sequence[str]) -> list[bytes]:
-    """For each text, its windows' vectors, at a byte a number."""
+def window_vectors(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The vectors of all the texts' windows, and the row at which each text's begin."""
     windows = [_windows(text) for text in texts]
     vectors = word_vectors().embed([window for some in windows for window in some])
+    return vectors, np.cumsum([0, *map(len, windows[:-1])])
+
+
+def opening_vectors(texts: Sequence[str]) -> list[bytes]:
+    """For each text, its windows' vectors, at a byte a number."""
+    vectors, starts = window_vectors(texts)
     rounded = np.rint(vectors * _BYTE_SCALE).astype(np.int8)
-    ends = np.cumsum([len(some) for some in windows])
-    return [part.tobytes() for part in np.split(rounded, ends)[:-1]]
+    return [part.tobytes() for part in np.split(rounded, starts[1:])]
 
 
 class Opening(NamedTuple):
@@ -73,6 +78,15 @@ class Openings:
             packed.reshape(-1, width),
         )
 
+    def __add__(self, later: "Openings") -> "Openings":
+        return Openings(
+            self.hits + later.hits,
+            np.concatenate([self.published, later.published]),
+            np.concatenate([self.languages, later.languages]),
+            np.concatenate([self.starts, later.starts + len(self.vectors)]),
+            np.concatenate([self.vectors, later.vectors]),
+        )
+
     def _cosines(self, text: str) -> np.ndarray:
         vector = word_vectors().embed([text])[0] / _BYTE_SCALE
         starts = range(0, len(self.vectors), _ROWS_AT_ONCE)
@@ -80,8 +94,11 @@ class Openings:
         return np.maximum.reduceat(np.concatenate(by_window), self.starts)
 
     def _closest(self, cosines: np.ndarray, allowed: np.ndarray, limit: int) -> list[Hit]:
-        places = np.flatnonzero(allowed)
-        return [self.hits[at] for at in places[np.argsort(-cosines[places], kind="stable")[:limit]]]
+        """Ties go by id, so that the order in which documents were indexed plays no part."""
+        least = np.sort(cosines[allowed])[-limit:].min(initial=np.inf)
+        places = np.flatnonzero(allowed & (cosines >= least))
+        ranked = sorted(places, key=lambda at: (-cosines[at], self.hits[at].document_id))
+        return [self.hits[at] for at in ranked[:limit]]
 
     def nearest(self, query: Query, limit: int, keep_undated: bool) -> Nearest:
         cosines, own = self._cosines(query.text), self.languages == query.language

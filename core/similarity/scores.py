@@ -32,17 +32,20 @@ def similarity_scores(reading: Reading) -> pl.DataFrame:
 
 
 def drop_reason(settings: FilterSettings) -> pl.Expr:
-    """Null for a pair that is kept. Across languages, only the embedding can speak."""
+    """The code of the reason to drop a pair, or null.
+
+    Across languages, only the embedding can speak.
+    """
     embedding = pl.col("embedding_similarity")
     if settings.preset == "paper":
         return (
             pl.when((pl.col("trigram_containment") == 0) & ~pl.col("cross_language"))
-            .then(pl.lit("no shared trigram"))
+            .then(pl.lit("no_shared_trigram"))
             .when(embedding <= 0)
-            .then(pl.lit("no embedding similarity"))
+            .then(pl.lit("no_similarity"))
         )
     allowance = pl.when("cross_language").then(TRANSLATION_COSINE).otherwise(1)
     close = (embedding >= settings.min_embedding_similarity * allowance) | (
         pl.col("word_coverage") >= settings.min_word_coverage
     )
-    return pl.when(~close & (settings.preset == "recall")).then(pl.lit("too little in common"))
+    return pl.when(~close & (settings.preset == "recall")).then(pl.lit("too_little_in_common"))

@@ -15,22 +15,13 @@ JUDGEMENT = pl.Schema(
 )
 
 
-def why_dropped(settings: FilterSettings) -> pl.Expr:
-    """Null for a pair that is kept. It reads the scores, `excluded`, `labelled` and `rank`.
-
-    What an editor attached has rank 0 and always goes on. What people labelled passes the filter.
-    """
-    filtered = pl.when(~pl.col("labelled")).then(drop_reason(settings))
-    return pl.when(pl.col("rank") > 0).then(pl.coalesce("excluded", filtered))
-
-
 def _assess_chunk(
     model: ReadingModel, settings: FilterSettings, pairs: pl.DataFrame, reading: Reading
 ) -> pl.DataFrame:
     reading = reading.with_meaning()
     scores = similarity_scores(reading)
-    kept = pairs.with_columns(scores).select(why_dropped(settings).is_null()).to_series()
-    wanted = kept & ~pairs["judged"]
+    close = scores.select(drop_reason(settings).is_null()).to_series()
+    wanted = pairs["unjudged"] & (close | pairs["exempt"])
     judged = pl.DataFrame(schema=JUDGEMENT)
     if wanted.any():
         judged = model.judge_reading(reading.only(wanted.to_numpy()))
@@ -43,5 +34,8 @@ def _assess_chunk(
 
 
 def assess(pairs: pl.DataFrame, model: ReadingModel, settings: FilterSettings) -> pl.DataFrame:
-    """Each pair's similarity scores, and its judgement unless it is dropped or already `judged`."""
+    """Each pair's similarity scores, and the judgement of those that are `unjudged`.
+
+    A pair that the filter drops gets no judgement, unless it is `exempt`.
+    """
     return in_chunks(pairs, partial(_assess_chunk, model, settings))

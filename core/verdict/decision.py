@@ -16,15 +16,14 @@ from stancehouse.verdict.rule import (
 )
 from stancehouse.verdict.voices import Voice
 
-TOO_LITTLE = "which is too little to decide"
-ONE_SOURCE_SAYS_BOTH = "but the only credible source says both"
-REPORTS_OUTWEIGHED = "but the conflicting reports are outweighed"
-RUMOUR_OUTWEIGHED = "and the debunks outweigh the rumour"
-REMARKS = (TOO_LITTLE, ONE_SOURCE_SAYS_BOTH, REPORTS_OUTWEIGHED, RUMOUR_OUTWEIGHED)
+TOO_LITTLE = "too_little"
+ONE_SOURCE_SAYS_BOTH = "one_source_says_both"
+REPORTS_OUTWEIGHED = "reports_outweighed"
+RUMOUR_OUTWEIGHED = "rumour_outweighed"
 
 
 class Decision(NamedTuple):
-    """A verdict and its confidence. `remark` explains it where the count of voices does not."""
+    """A verdict and its confidence. `remark` is the code of what a count of voices leaves out."""
 
     verdict: str
     confidence: float | None = None

@@ -18,12 +18,14 @@ class Claim:
     """A claim as weighing sees it.
 
     Only a claim about today has `oldest`, the earliest day of publication that counts for it.
+    Only a claim of several facts has `facts`.
     """
 
     text: str
     flags: Sequence[str] = ()
     made_on: date | None = None
     oldest: date | None = None
+    facts: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,8 @@ class Evidence:
     """One page's stance, with the probability of that stance and its source's weight.
 
     `quotes` are the sentences that show the stance. `labelled` says that people gave the stance,
-    and `rated_high` and `rated_satire` that a person rated the source so.
+    and `rated_high` and `rated_satire` that a person rated the source so. `backs` are those of the
+    claim's several facts that the page agrees with.
     """
 
     document_id: str
@@ -47,6 +50,7 @@ class Evidence:
     labelled: bool = False
     rated_high: bool = False
     rated_satire: bool = False
+    backs: Sequence[str] = ()
 
     @property
     def strength(self) -> float:

@@ -11,18 +11,17 @@ from stancehouse.verdict.rule import OVERRIDING_MARGIN
 from stancehouse.verdict.satire import declares_satire_aside, find_satire, is_satire_source
 from stancehouse.verdict.voices import Voice, voices
 
-NO_QUOTE = "no sentence shows it"
-TOO_OLD = "too old for a claim about today"
-UNDATED = "undated, so it can't support a claim about today"
-SATIRE = "satire, or taken from satire"
-BEFORE_THE_EVENT = "published before the claim's event"
-ELSEWHERE = "it lacks the claim's place or name"
-OVERRIDDEN = "its publisher later said otherwise"
-NOTES = (NO_QUOTE, TOO_OLD, UNDATED, SATIRE, BEFORE_THE_EVENT, ELSEWHERE, OVERRIDDEN)
+NO_QUOTE = "no_quote"
+TOO_OLD = "too_old"
+UNDATED = "undated_today"
+SATIRE = "satire"
+BEFORE_THE_EVENT = "before_the_event"
+ELSEWHERE = "elsewhere"
+OVERRIDDEN = "overridden"
 
 
 class Hearing(NamedTuple):
-    """The voices on each side, and by document id, why any page was set aside."""
+    """The voices on each side, and by document id, the code of why any page was set aside."""
 
     agree: list[Voice]
     disagree: list[Voice]

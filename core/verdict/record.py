@@ -1,10 +1,13 @@
 """Decides which of a source's stances enter its record."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import polars as pl
 
+from stancehouse.names import SIDES
 from stancehouse.verdict.denials import carry_denials
+from stancehouse.verdict.evidence import Evidence
 from stancehouse.verdict.rule import RECORD_PROBABILITY
 
 
@@ -43,3 +46,23 @@ def settle_record(statements: pl.DataFrame) -> list[SourceRecord]:
         .sort("source", "claim")
     )
     return [SourceRecord(*row) for row in settled.select("source", "claim", "right").rows()]
+
+
+def record_on(pages: Sequence[Evidence], truth: bool) -> dict[str, bool]:
+    """Whether each source was right about one claim, for those whose pages earn an entry."""
+    statements = [
+        {
+            "source": page.source,
+            "claim": "",
+            "truth": truth,
+            "stance": page.stance,
+            "probability": page.probability,
+            "labelled": page.labelled,
+            "text": page.whole_text if page.stance == "agree" else "",
+        }
+        for page in pages
+        if page.stance in SIDES
+    ]
+    if not statements:
+        return {}
+    return {entry.source: entry.right for entry in settle_record(pl.DataFrame(statements))}

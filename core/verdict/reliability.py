@@ -1,9 +1,9 @@
 """How much a source's word weighs."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from stancehouse.errors import InputError
 from stancehouse.files.rows import Columns, Row, all_or_nothing
@@ -70,6 +70,13 @@ def read_source_ratings(path: Path) -> list[dict[str, Any]]:
     return list({row["source"]: row for row in sorted(rows, key=lambda r: -r["weight"])}.values())
 
 
+class Standing(NamedTuple):
+    """All that weighing knows of a source: its weight, and whether a person rated it specially."""
+
+    weight: float
+    rated: Literal["high", "satire"] | None
+
+
 class Reliability:
     """The user's rating times the source's record. An unknown source weighs 1."""
 
@@ -85,9 +92,8 @@ class Reliability:
         """
         self._ratings = ratings
         self._satirical = satirical
-        self._record: dict[str, set[tuple[str, bool]]] = defaultdict(set)
-        for source, claim, right in record:
-            self._record[source].add((claim, right))
+        self._entries = {(source, claim): right for source, claim, right in record}
+        self._counts = Counter((source, right) for (source, _), right in self._entries.items())
 
     def _rated_name(self, source: str, url: str | None) -> str | None:
         """The most specific name under which a page's source is rated."""
@@ -107,9 +113,17 @@ class Reliability:
         """Whether a person rated the source as satire."""
         return self._rated_name(source, url) in self._satirical
 
-    def weight(self, source: str, url: str | None, claim: str) -> float:
+    def weight(self, source: str, url: str | None, claim: str | None) -> float:
         """The source's weight on a claim, which is left out of the record lest its truth leak."""
         rated = self._rating(source, url)
-        others = [right for other, right in self._record.get(source, ()) if other != claim]
-        record = (sum(others) + RECORD_PRIOR_CLAIMS) / (len(others) / 2 + RECORD_PRIOR_CLAIMS)
+        own = self._entries.get((source, claim or ""))
+        right = self._counts[source, True] - (own is True)
+        wrong = self._counts[source, False] - (own is False)
+        record = (right + RECORD_PRIOR_CLAIMS) / ((right + wrong) / 2 + RECORD_PRIOR_CLAIMS)
         return round(min(rated * record, max(rated, RECORD_MAX_WEIGHT)), 4)
+
+    def standing(self, source: str, url: str | None, claim: str | None) -> Standing:
+        weight = self.weight(source, url, claim)
+        if self.is_rated_satire(source, url):
+            return Standing(weight, "satire")
+        return Standing(weight, "high" if self.is_rated_high(source, url) else None)

@@ -4,9 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-# Raise this when the same evidence could get another verdict, so that claims are weighed again.
-WEIGHING_VERSION = 2
-
 # A page is credible from this stance probability, if its weight leaves it this strength.
 CREDIBLE_PROBABILITY = 0.5
 CREDIBLE_STRENGTH = 0.45

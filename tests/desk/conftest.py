@@ -1,11 +1,11 @@
 import re
-import shutil
+from contextlib import ExitStack, closing
 
 import pytest
 import requests
-from playwright.sync_api import sync_playwright
 
 from stancehouse.dashboards.server import running_dashboard
+from stancehouse.flows.runtime.worker import WorkerHost
 from stancehouse.workspace import Workspace
 
 ARABIC_CLAIM = "افتتحت شركة Nour Power محطة بقدرة ٤٠ ميغاواط"
@@ -26,15 +26,16 @@ def checked(cli, add_documents):
 @pytest.fixture
 def dashboard(warehouse):
     """Starts it once the test has written its settings, and gives its address."""
-    running = []
+    running = ExitStack()
 
     def start():
-        running.append(running_dashboard(Workspace(warehouse.workspace.root), None, 0))
-        return running[-1].__enter__().removesuffix("/claims")
+        workspace = Workspace(warehouse.workspace.root)
+        workers = running.enter_context(closing(WorkerHost(workspace, False, idle_seconds=600)))
+        url = running.enter_context(running_dashboard(workspace, None, 0, workers))
+        return url.removesuffix("/claims")
 
-    yield start
-    for server in running:
-        server.__exit__(None, None, None)
+    with running:
+        yield start
 
 
 class Visitor:
@@ -57,22 +58,17 @@ def visitor():
 
 
 @pytest.fixture
-def new_page():
-    """Pages in headless Chromium, each a different person. None may reach past loopback."""
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("Chromium is not installed")
+def new_page(browser):
+    """Pages in the browser, each a different person's. None may reach past loopback."""
     asked, errors = [], []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
 
-        def open_page(**options):
-            page = browser.new_context(**options).new_page()
-            page.on("request", lambda request: asked.append(request.url))
-            page.on("pageerror", lambda error: errors.append(error))
-            return page
+    def open_page(**options):
+        page = browser.new_context(**options).new_page()
+        page.on("request", lambda request: asked.append(request.url))
+        page.on("pageerror", lambda error: errors.append(error))
+        return page
 
-        yield open_page
-        browser.close()
+    yield open_page
     assert asked
     assert [url for url in asked if not url.startswith(("http://127.0.0.1:", "file:"))] == []
     assert errors == []

@@ -5,7 +5,7 @@ import pytest
 from stories import AGREES, CLAIM
 
 from stancehouse.dashboards.accounts import Accounts
-from stancehouse.dashboards.checker import Checker
+from stancehouse.dashboards.errands import Errands
 from stancehouse.dashboards.rendering import ARABIC, FOLDER
 from stancehouse.errors import InputError
 from stancehouse.tasks.reporting import markdown_table
@@ -16,8 +16,8 @@ PASSWORD = "a long pass phrase"
 
 @pytest.fixture(autouse=True)
 def no_background_checks(monkeypatch):
-    """These tests run `check` themselves. test_browser.py watches the real background check."""
-    monkeypatch.setattr(Checker, "request", lambda *_: None)
+    """These tests need no worker. test_browser.py watches the real one."""
+    monkeypatch.setattr(Errands, "_run", lambda *_: None)
 
 
 def listed(visitor, query=""):
@@ -108,9 +108,9 @@ def test_an_attachment_and_a_correction_change_the_verdict(cli, add_documents, d
     editor, here = visitor(dashboard()), f"/claims/{report['claim_id']}"
     debunk = f"The city denied that {CLAIM}. The reports are false."
     editor.post(f"{here}/attach", url="https://facebook.com/city/1", text=debunk)
-    assert cli("check", CLAIM, "--json").rows[0]["verdict"] == "disputed"
+    assert cli("check", "--json").rows[0]["verdict"] == "disputed"
     editor.post(f"{here}/documents/{report['evidence'][0]['document_id']}", stance="unrelated")
-    assert cli("check", CLAIM, "--json").rows[0]["verdict"] == "refuted"
+    assert 'class="badge refuted"' in editor.get(here).text
     assert "Was: disputed" in editor.get("/claims").text
 
 

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 import requests
-from stories import AGREES, ALSO_AGREES, ALSO_DISAGREES, CLAIM, DISAGREES, UNRELATED
+from stories import AGREES, ALSO_AGREES, ALSO_DISAGREES, CLAIM, DISAGREES, TWO_SOURCES, UNRELATED
 
 import stancehouse
 from stancehouse.encoders import shared
@@ -12,10 +12,6 @@ from stancehouse.stance.trained import Trained
 COUNTS = "SELECT " + ", ".join(
     f"(SELECT count(*) FROM {view})"
     for view in ("claims", "documents", "pairs", "stances", "verdict_history")
-)
-TWO_SOURCES = (
-    ("https://one.example/a", AGREES, "2025-03-10"),
-    ("https://two.example/a", ALSO_AGREES, "2025-03-11"),
 )
 
 
@@ -76,8 +72,8 @@ def test_ratings_move_a_verdict_and_history_keeps_each_step(
     verdicts = [cli("check", CLAIM, "--json").rows[0]["verdict"]]
     for rating in ("very low", "high"):
         (path := tmp_path / "r.csv").write_text(f"source,rating\nthree.example,{rating}")
-        cli("sources", "rate", path)
-        verdicts.append(cli("check", "--all", "--json").rows[0]["verdict"])
+        assert "Verdicts that this changed: 1." in cli("sources", "rate", path).out
+        verdicts.append(warehouse.query("SELECT verdict FROM claim_statuses").item())
     assert verdicts == ["disputed", "supported", "disputed"]
     latest = requests.get(f"{prefect_api}/artifacts/check-summary/latest").json()["data"]
     assert f"| {CLAIM} | supported | disputed |" in latest

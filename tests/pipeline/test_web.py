@@ -1,52 +1,14 @@
 import os
-from datetime import timedelta
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
-import pytest
 from loopback import trickle
+from small_web import KEY
 from stories import AGREES, ALSO_AGREES, CLAIM, DISAGREES, UNRELATED
 
-from stancehouse import clock
-from stancehouse.state import State
+from stancehouse.errors import NothingAnsweredError
 from stancehouse.warehouse import queue
-
-KEY = "hush-2f9c1d"
-
-
-class Web:
-    """A search engine and two publishers."""
-
-    def __init__(self, site, warehouse):
-        self.engine, self.one, self.two = site(), site(), site()
-        self.urls = [self.one.page("/a", AGREES), self.two.page("/a", ALSO_AGREES)]
-        self.reply = None
-        self.engine.routes["/search"] = self._search
-        self._state = State(warehouse.workspace.state_file)
-        warehouse.workspace.settings_file.write_text(f"""
-            [engines.tavily]
-            base_url = "{self.engine.url}"
-            requests_per_minute = 60000
-            timeout_seconds = 1.5
-            [search]
-            subqueries = 0
-            [fetch]
-            allowed_networks = ["127.0.0.0/8"]
-            host_delay_seconds = 0
-        """)
-
-    def _search(self, request):
-        reply = self.reply(request) if callable(self.reply) else self.reply
-        return reply or {"results": [{"url": url} for url in self.urls]}
-
-    def let_replies_expire(self):
-        self._state.forget("reply ")
-
-
-@pytest.fixture
-def web(site, warehouse, monkeypatch):
-    monkeypatch.setenv("TAVILY_API_KEY", KEY)
-    return Web(site, warehouse)
 
 
 def test_no_failure_gives_a_verdict_or_leaks_the_key_and_a_later_run_finishes(cli, web, warehouse):
@@ -64,7 +26,7 @@ def test_no_failure_gives_a_verdict_or_leaks_the_key_and_a_later_run_finishes(cl
         printed += outcome.out + outcome.err
     assert outcome.err.count("TAVILY_API_KEY") == 1
     assert cli("status", "--json").rows[0]["engines"][0]["outcome"] == "bad_key"
-    assert queue.pending_claims(warehouse, patient=True) == []
+    assert queue.claims_to_gather(warehouse, patient=True) == []
     web.reply = None
     assert cli("status", "--try", "--json").rows[0]["engines"][0]["outcome"] == "ok"
     assert {row["verdict"] for row in cli("check", "--json").rows} == {"supported", "unverified"}
@@ -105,17 +67,15 @@ def test_a_partial_verdict_is_marked_and_checked_again(cli, web, add_documents):
 
 
 def test_rechecks_come_at_growing_intervals_and_a_failed_one_changes_nothing(
-    cli, web, warehouse, monkeypatch
+    cli, web, warehouse, later
 ):
     from stancehouse.flows.checking import recheck
 
     def recheck_on(day):
-        later = clock.now() + timedelta(days=day, minutes=1)
-        for module in ("queue", "store"):
-            monkeypatch.setattr(f"stancehouse.warehouse.{module}.now", lambda: later)
-        web.let_replies_expire()
+        later(day + 0.001)
         before = len(web.engine.requests)
-        recheck(str(warehouse.workspace.root))
+        with suppress(NothingAnsweredError):
+            recheck(str(warehouse.workspace.root))
         return len(web.engine.requests) > before
 
     news, web.urls = web.urls, [web.one.page("/farm", UNRELATED)]
@@ -126,7 +86,7 @@ def test_rechecks_come_at_growing_intervals_and_a_failed_one_changes_nothing(
         ("checked", "unverified")
     ]
     web.reply, web.urls = None, news
-    assert [recheck_on(day) for day in (3, 7)] == [True, False]
+    assert [recheck_on(day) for day in (3, 5, 7, 30)] == [True, False, True, False]
     history = warehouse.query("SELECT verdict FROM verdict_history ORDER BY row_id")
     assert history["verdict"].to_list() == ["unverified", "supported"]
 

@@ -14,11 +14,10 @@ from stories import labelled_pairs
 from stancehouse.corpora.corpus import make_corpus
 from stancehouse.encoders import shared
 from stancehouse.errors import ClusterError
-from stancehouse.flows.server import free_port
+from stancehouse.flows.runtime.server import free_port
 from stancehouse.remote import on_worker, stances
-from stancehouse.settings import ClusterSettings, EncoderSettings
+from stancehouse.settings import EncoderSettings
 from stancehouse.stance.trained import Trained, starter_path
-from stancehouse.tasks.workers import workers_for
 from stancehouse.warehouse.labels import corpus_tables
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.workspace import Workspace
@@ -109,14 +108,12 @@ def test_a_cluster_that_is_down_or_empty_leaves_claims_pending(cli, warehouse, a
     warehouse.workspace.settings_file.write_text(settings)
     assert "Can't reach the Dask scheduler" in cli("check", "The port closed").err
     assert warehouse.query("SELECT status FROM claim_statuses").item() == "pending"
-    with (
-        distributed.LocalCluster(
-            n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-        ) as empty,
-        workers_for(ClusterSettings(address=empty.scheduler_address, wait_seconds=0.5)) as workers,
-        pytest.raises(ClusterError, match="no worker"),
-    ):
-        workers.start(len, "")()
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=0, **loopback) as empty:
+        settings = f'cluster = {{ address = "{empty.scheduler_address}", wait_seconds = 0.5 }}'
+        warehouse.workspace.settings_file.write_text(settings)
+        assert "has no worker" in cli("check").err
+    assert warehouse.query("SELECT status FROM claim_statuses").item() == "pending"
 
 
 def test_a_worker_with_other_versions_refuses():

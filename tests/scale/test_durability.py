@@ -15,7 +15,7 @@ from stories import AGREES, ALSO_AGREES, CLAIM
 from stancehouse.encoders import shared
 from stancehouse.encoders.base_model import Passage
 from stancehouse.errors import StancehouseError, WarehouseError
-from stancehouse.flows import one_off
+from stancehouse.flows.runtime import commands, running
 from stancehouse.ids import ordered_id
 from stancehouse.settings import EncoderSettings
 from stancehouse.state import State
@@ -107,9 +107,9 @@ def test_a_failure_of_prefect_on_a_full_disk_is_put_down_to_the_disk(cli, monkey
     def fail():
         raise StancehouseError("Prefect's server did not start.")
 
-    monkeypatch.setattr(one_off, "require_server", fail)
+    monkeypatch.setattr(running, "require_server", fail)
     assert "did not start" in cli("compact").err
-    monkeypatch.setattr(one_off, "disk_usage", lambda _: SimpleNamespace(free=0))
+    monkeypatch.setattr(commands, "disk_usage", lambda _: SimpleNamespace(free=0))
     assert "is full" in cli("compact").err
 
 
@@ -166,7 +166,7 @@ def test_the_claim_index_is_kept_in_blocks_that_follow_the_claims(warehouse, mon
     warehouse.append(sightings=sightings(*texts))
 
     def nearest():
-        ids, index = indexing.indexed_claims(warehouse)
+        ids, index = indexing.read_claim_index(warehouse)
         return [(ids[at], round(score, 4)) for at, score in index.nearest(["Port 3 shut"], 3)[0]]
 
     whole = nearest()

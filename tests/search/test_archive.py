@@ -1,4 +1,5 @@
 import sqlite3
+from contextlib import closing
 from datetime import date
 
 import polars as pl
@@ -33,7 +34,7 @@ def found(archive, claim, until=None, limit=20):
 
 def archive_of(tmp_path, rows, keep_undated=False):
     archive = Archive(tmp_path / "archive.sqlite", keep_undated)
-    archive.add("commit", [pl.DataFrame(rows)])
+    archive.add(pl.DataFrame(rows))
     return archive
 
 
@@ -70,11 +71,21 @@ def test_meaning_finds_nothing_from_after_the_date(tmp_path, published, keep_und
     assert found(archive, "رفع البنك المركزي سعر الفائدة", date(2024, 3, 1)) == expected
 
 
-def test_an_index_that_other_code_made_is_made_again(warehouse):
+@pytest.mark.parametrize(
+    "tampering",
+    [
+        "UPDATE about SET value = 'another stemmer' WHERE name = 'version';"
+        " UPDATE openings SET vectors = zeroblob(length(vectors))",
+        "DELETE FROM documents WHERE url LIKE '%rates'",
+        "DROP TABLE about",
+        "PRAGMA writable_schema = ON; UPDATE sqlite_schema SET sql = 'x' WHERE name = 'documents'",
+    ],
+)
+def test_an_index_that_is_outdated_altered_or_damaged_is_made_again(warehouse, tampering):
     warehouse.append(documents=documents(PAGES))
     indexed_archive(warehouse)
-    with sqlite3.connect(warehouse.workspace.archive_index) as index:
-        index.executescript("DROP TABLE openings; PRAGMA user_version = 0")
+    with closing(sqlite3.connect(warehouse.workspace.archive_index)) as index:
+        index.executescript(tampering)
     archive = indexed_archive(warehouse)
     assert archive.sizes() == {"added": len(PAGES)}
     assert found(archive, "رفع البنك المركزي سعر الفائدة")[:1] == ["rates"]

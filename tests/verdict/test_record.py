@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import pytest
 
+from stancehouse.clock import now
 from stancehouse.warehouse.source_records import read_reliability, source_records
 from stancehouse.warehouse.store import Warehouse
+from stancehouse.warehouse.weighing import weigh_claims
 from stancehouse.workspace import Workspace
 
 
@@ -18,15 +20,23 @@ class Page(NamedTuple):
 
 
 def store_pages_on_a_false_claim(warehouse, pages):
-    warehouse.append(sightings=[{"sighting_id": "s", "claim_id": "c", "truth": False}])
+    claim = {"claim_id": "c"}
+    searched = {"coverage": "complete", "problems": [], "retry": False, "searched_at": now()}
+    warehouse.append(
+        sightings=[claim | {"sighting_id": "s", "text": "It shut", "flags": [], "truth": False}],
+        gatherings=[claim | searched],
+        readings=[claim | {"model_version": "current", "verdict_rule": "{}"}],
+    )
     for number, page in enumerate(pages):
-        pair = {"pair_id": f"p{number}", "claim_id": "c", "document_id": f"d{number}"}
+        pair = claim | {"pair_id": f"p{number}", "document_id": f"d{number}"}
         judged = {"stance": page.stance, f"p_{page.stance}": page.probability}
         warehouse.append(
             documents=[{"document_id": f"d{number}", "source": "a.example", "text": page.text}],
+            candidates=[pair | {"role": "result", "rank": 1}],
             stances=[pair | judged | {"model_version": page.model}],
-            desk_labels=[pair | {"stance": page.label}],
+            desk_labels=[pair | {"stance": page.label, "rationale": []}],
         )
+    weigh_claims(warehouse, ["c"], warehouse.commit)
 
 
 RECORDS = {
@@ -52,7 +62,7 @@ RECORDS = {
 def test_a_record_rests_on_labels_and_sure_stances(tmp_path, pages, expected):
     warehouse = Warehouse(Workspace(tmp_path))
     store_pages_on_a_false_claim(warehouse, pages)
-    assert [entry.right for entry in source_records(warehouse, "current")] == expected
+    assert [entry.right for entry in source_records(warehouse)] == expected
 
 
 def test_a_satire_rating_is_told_from_a_very_low_one(tmp_path):
@@ -63,6 +73,6 @@ def test_a_satire_rating_is_told_from_a_very_low_one(tmp_path):
             {"source": "lies.example", "rating": "very low", "weight": 0.0},
         ]
     )
-    reliability = read_reliability(warehouse, "current")
+    reliability = read_reliability(warehouse)
     assert reliability.is_rated_satire("jokes.example", "https://ar.jokes.example/a")
     assert not reliability.is_rated_satire("lies.example", None)

@@ -7,11 +7,10 @@ import pytest
 from verdict.pages import CLAIM, HIGH, agreeing, conflicting, debunking, page, weighed
 
 from stancehouse.dashboards.rendering import ARABIC
-from stancehouse.verdict.decision import REMARKS
+from stancehouse.reasons import WORDING
 from stancehouse.verdict.evidence import Claim
-from stancehouse.verdict.hearing import NOTES
 from stancehouse.verdict.rule import VerdictRule
-from stancehouse.verdict.weighing import ABOUT_A_PICTURE, weigh
+from stancehouse.verdict.weighing import weigh
 
 EARLIER = {"source": "one.example", "published": date(2024, 1, 1)}
 LATER = {"source": "one.example", "published": date(2024, 1, 2)}
@@ -109,10 +108,12 @@ def test_a_claim_about_today_is_supported_only_by_recent_dated_pages(evidence, v
 
 
 def test_a_claim_with_an_unbacked_fact_is_unverified():
-    verdict = weigh(CLAIM, agreeing(3), VerdictRule(), lambda _: "taxes rose")
-    assert verdict.verdict == "unverified"
-    assert verdict.confidence is None
+    claim = replace(CLAIM, facts=["the port closed", "taxes rose"])
+    verdict = weigh(claim, agreeing(3, backs=claim.facts[:1]), VerdictRule())
+    assert (verdict.verdict, verdict.confidence) == ("unverified", None)
+    assert verdict.reasons == (("unbacked_fact", ("taxes rose",)),)
+    assert weigh(claim, agreeing(3, backs=claim.facts), VerdictRule()).verdict == "supported"
 
 
-def test_every_note_and_remark_has_its_arabic():
-    assert {*NOTES, *REMARKS, ABOUT_A_PICTURE} - ARABIC.keys() == set()
+def test_every_reason_has_its_arabic():
+    assert set(WORDING.values()) - ARABIC.keys() == {WORDING["stated"]}

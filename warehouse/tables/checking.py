@@ -8,6 +8,7 @@ from stancehouse.warehouse.declaration import (
     DOCUMENT_ID,
     MODEL_VERSION,
     PAIR_ID,
+    REASONS,
     Column,
     Table,
     View,
@@ -36,18 +37,22 @@ SKIPPED_RESULTS = Table(
     "Search results that never became a document.",
     "fact",
     ("claim_id", "url", "reason"),
-    (CLAIM_ID, Column("url", "The result."), Column("reason", "Why it was not read.")),
+    (
+        CLAIM_ID,
+        Column("url", "The result."),
+        Column("reason", "Why it was not read."),
+        Column("reason_codes", "The same, as codes with arguments.", REASONS, optional=True),
+    ),
 )
 
 PAIRS = Table(
     "pairs",
-    "A claim and a document found for it. If a later check keeps or drops it otherwise, that adds a"
-    " row with another `filter_version`.",
-    "fact",
-    ("pair_id", "filter_version"),
+    "A claim and a document found for it, as the claim's latest weighing kept or dropped it.",
+    "event",
+    ("pair_id",),
     (
         PAIR_ID,
-        Column("filter_version", "Made from the word vectors, the code and the filter's decision."),
+        Column("filter_version", "The word vectors and the code that made its scores."),
         CLAIM_ID,
         DOCUMENT_ID,
         count("rank", "Its place in the fused results, from 1; 0 if an editor attached it."),
@@ -62,7 +67,9 @@ PAIRS = Table(
         Column("cross_language", "Whether its best sentence is in the other language.", pl.Boolean),
         Column("kept", "Whether it went on to the stance model.", pl.Boolean),
         Column("drop_reason", "Why it did not.", optional=True),
+        Column("drop_code", "The same, as a code.", optional=True),
     ),
+    history="pair_history",
 )
 
 STANCE_TABLE = Table(
@@ -110,6 +117,7 @@ EVIDENCE_ITEM = pl.Struct(
         "share": pl.Float64,
         "counted_with": pl.String,
         "note": pl.String,
+        "note_code": pl.String,
         "rationale": pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64, "text": pl.String})),
     }
 )
@@ -123,7 +131,7 @@ VERDICT_TABLE = Table(
         CLAIM_ID,
         Column(
             "verdict",
-            "Null if it needs an editor, or its evidence was purged.",
+            "Null if it needs an editor, or if the last verdict was withdrawn.",
             optional=True,
             allowed=VERDICTS,
         ),
@@ -133,7 +141,8 @@ VERDICT_TABLE = Table(
             optional=True,
         ),
         Column("partial", "Whether an engine or page failed to answer.", pl.Boolean),
-        Column("reason", "The verdict in a sentence."),
+        Column("reason", "The verdict in a sentence or two."),
+        Column("reason_codes", "The same, as codes with arguments.", REASONS, optional=True),
         MODEL_VERSION,
         Column("evidence", "As in the view `evidence`.", pl.List(EVIDENCE_ITEM)),
     ),
@@ -151,6 +160,7 @@ CHECKS = Table(
         CLAIM_ID,
         Column("status", "Where the claim stands.", allowed=STATUSES),
         Column("problem", "What went wrong in this attempt.", optional=True),
+        Column("problem_codes", "The same, as codes with arguments.", REASONS, optional=True),
         Column("retry", "Whether the next run tries again.", pl.Boolean),
         count("attempts", "Attempts in a row that have asked for a retry."),
         Column("as_of", "The last day of evidence allowed.", pl.Date, optional=True),
@@ -211,17 +221,41 @@ EVIDENCE = View(
     """,
 )
 
+CLAIM_STATES = View(
+    "claim_states",
+    "Where each claim stands. Every page, export and command reads this view. A claim that was"
+    " dismissed or merged into another is `dismissed`, and that is its status too unless it has"
+    " been checked. Only a `checked` claim has a verdict.",
+    """
+    SELECT claim_id, c.text, c.original, c.language, c.flags, c.channel, c.claimant, c.origin_url,
+           c.claim_date, c.wanted, c.first_seen_at, t.owner, t.merged_into,
+           coalesce(t.dismissed OR t.merged_into IS NOT NULL, false) AS dismissed,
+           CASE WHEN k.status IN ('checked', 'needs_editor') THEN k.status
+                WHEN t.dismissed OR t.merged_into IS NOT NULL THEN 'dismissed'
+                ELSE coalesce(k.status, 'pending') END AS status,
+           k.problem, k.problem_codes,
+           coalesce(k.retry, true) AND t.dismissed IS NOT true AND t.merged_into IS NULL AS retry,
+           k.recorded_at AS checked_at,
+           v.verdict, v.confidence, v.partial, v.reason, v.reason_codes, v.model_version,
+           v.evidence, v.flow_run_id,
+           r.rating AS editor_rating, r.note AS editor_note, r.editor, r.recorded_at AS rated_at
+    FROM claims c LEFT JOIN checks k USING (claim_id) LEFT JOIN triage t USING (claim_id)
+    LEFT JOIN ratings r USING (claim_id)
+    LEFT JOIN (
+        FROM verdicts SEMI JOIN (FROM checks WHERE status IN ('checked', 'needs_editor'))
+        USING (claim_id)
+    ) v USING (claim_id)
+    """,
+)
+
 CLAIM_STATUSES = View(
     "claim_statuses",
-    "Every claim that is to be checked, with its status and verdict.",
+    "Every claim that is to be checked, with the chief columns of `claim_states`. An editor's"
+    " rating outranks the verdict.",
     """
-    SELECT claim_id, c.text, c.language, c.flags, coalesce(k.status, 'pending') AS status,
-           k.problem, coalesce(k.retry, true) AS retry,
-           CASE k.status WHEN 'checked' THEN v.verdict END AS verdict,
-           CASE k.status WHEN 'checked' THEN v.confidence END AS confidence,
-           v.partial, v.reason, c.first_seen_at, k.recorded_at AS checked_at
-    FROM claims c LEFT JOIN checks k USING (claim_id) LEFT JOIN verdicts v USING (claim_id)
-    WHERE c.wanted
+    SELECT claim_id, text, language, flags, status, problem, retry, verdict, confidence, partial,
+           reason, first_seen_at, checked_at, editor_rating, dismissed
+    FROM claim_states WHERE wanted
     """,
 )
 
@@ -237,4 +271,4 @@ TABLES = (
     SOURCE_RATINGS,
     VALIDATIONS,
 )
-VIEWS = (EVIDENCE, CLAIM_STATUSES)
+VIEWS = (EVIDENCE, CLAIM_STATES, CLAIM_STATUSES)

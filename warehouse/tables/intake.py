@@ -73,9 +73,25 @@ FETCHES = Table(
         Column("url", "The address asked for."),
         Column("outcome", "`retry` may pass later.", allowed=("fetched", "retry", "refused")),
         Column("reason", "Why it failed.", optional=True),
-        Column("document_id", "The document that it gave.", optional=True),
+        Column("document_id", "The document that it gave, or found unchanged.", optional=True),
+        Column("barred", "Whether the settings forbade the address.", pl.Boolean, optional=True),
+        Column("final_url", "Where its redirects ended.", optional=True),
+        Column("etag", "The page's ETag, for the next request.", optional=True),
+        Column("last_modified", "Its Last-Modified, likewise.", optional=True),
     ),
     history="fetch_history",
+)
+
+REPLACEMENTS = Table(
+    "replacements",
+    "Documents whose page has changed. Each stays in `documents`, and leaves the verdicts.",
+    "event",
+    ("document_id",),
+    (
+        Column("document_id", "The earlier version."),
+        Column("replaced_by", "The latest; null if the page has changed back.", optional=True),
+    ),
+    history="replacement_history",
 )
 
 CLAIMS = View(
@@ -112,5 +128,5 @@ FACT_CHECKS = View(
     """,
 )
 
-TABLES = (SIGHTINGS, REJECTIONS, DOCUMENTS, FETCHES)
+TABLES = (SIGHTINGS, REJECTIONS, DOCUMENTS, FETCHES, REPLACEMENTS)
 VIEWS = (CLAIMS, FACT_CHECKS)

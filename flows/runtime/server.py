@@ -7,18 +7,21 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
+from importlib import import_module
 from pathlib import Path
 
-import psutil
 import requests
 from filelock import FileLock
 
 from stancehouse.errors import StancehouseError
+from stancehouse.locks import is_held
 from stancehouse.warehouse.commits import write_atomically
 from stancehouse.workspace import Workspace
 
 _START_SECONDS = 180
+# Prefect refuses to keep runs for an hour or less.
+_LEAST_RETENTION_SECONDS = 3_601
 
 
 def _answers(api_url: str) -> bool:
@@ -48,29 +51,44 @@ def _record(workspace: Workspace) -> Path:
 def serving_url(workspace: Workspace) -> str | None:
     """The API of the server that `serve` is running for this workspace, if it is."""
     try:
-        record = json.loads(_record(workspace).read_bytes())
-        alive = psutil.Process(record["pid"]).create_time() == record["started"]
-    except (OSError, ValueError, psutil.Error):
+        url = json.loads(_record(workspace).read_bytes())["url"]
+        return str(url) if is_held(_record(workspace).with_suffix(".lock")) else None
+    except (OSError, ValueError, KeyError):
         return None
-    return str(record["url"]) if alive and record["root"] == str(workspace.root) else None
 
 
 @contextmanager
 def announced(workspace: Workspace, api_url: str) -> Iterator[None]:
-    """Lets one-off commands find this process's server."""
-    me = {"pid": os.getpid(), "started": psutil.Process().create_time()}
-    record = me | {"url": api_url, "root": str(workspace.root)}
-    write_atomically(_record(workspace), json.dumps(record).encode())
-    try:
-        yield
-    finally:
-        _record(workspace).unlink(missing_ok=True)
+    """Lets commands find this process's server, for as long as the process lives."""
+    with FileLock(_record(workspace).with_suffix(".lock")):
+        write_atomically(_record(workspace), json.dumps({"url": api_url}).encode())
+        try:
+            yield
+        finally:
+            _record(workspace).unlink(missing_ok=True)
+
+
+def _is_database(variable: str) -> bool:
+    """Whether it would point Prefect at a database, which for the built-in server is ours."""
+    return variable.upper().startswith(("PREFECT_SERVER_DATABASE_", "PREFECT_API_DATABASE_"))
+
+
+def _import_prefect(workspace: Workspace) -> None:
+    """Prefect reads `.env` and `prefect.toml` in the working folder as it is imported."""
+    with chdir(workspace.prefect_home):
+        import_module("prefect.context")
 
 
 @contextmanager
 def _own_server(workspace: Workspace, port: int, serving: bool) -> Iterator[Callable[[], None]]:
     home, api_url = workspace.prefect_home, f"http://127.0.0.1:{port}/api"
-    environment = os.environ | {
+    kept_seconds = max(workspace.settings.serve.keep_runs_days * 86_400, _LEAST_RETENTION_SECONDS)
+    inherited = {name: value for name, value in os.environ.items() if not _is_database(name)}
+    environment = inherited | {
+        # Relative, since an address can't hold every path.
+        "PREFECT_SERVER_DATABASE_CONNECTION_URL": "sqlite+aiosqlite:///prefect.db",
+        "PREFECT_SERVER_SERVICES_DB_VACUUM_ENABLED": "events,flow_runs" if serving else "events",
+        "PREFECT_SERVER_SERVICES_DB_VACUUM_RETENTION_PERIOD": str(int(kept_seconds)),
         "PREFECT_SERVER_UI_ENABLED": str(serving),
         "PREFECT_SERVER_UI_API_URL": "/api",
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
@@ -88,11 +106,13 @@ def _own_server(workspace: Workspace, port: int, serving: bool) -> Iterator[Call
     starting.acquire()
     with (home / "server.log").open("w") as log:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "stancehouse.flows.server_process", str(port)],
+            [sys.executable, "-P", "-m", "stancehouse.flows.runtime.server_process", str(port)],
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
             env=environment,
+            # Prefect reads settings files from the working folder, which may be another project's.
+            cwd=home,
             # Ctrl-C must reach the flow first, so that it can record how it ended.
             start_new_session=True,
         )
@@ -135,7 +155,9 @@ def prefect_server(workspace: Workspace, port: int | None = None) -> Iterator[Ca
         no_proxy=",".join(filter(None, [bypass, "127.0.0.1"])),
     )
     if served:
+        _import_prefect(workspace)
         yield lambda: None
         return
     with _own_server(workspace, own_port, serving=port is not None) as wait_until_ready:
+        _import_prefect(workspace)
         yield wait_until_ready

@@ -1,0 +1,33 @@
+"""Whoever asked for the work that this thread is doing, who may be in another process."""
+
+import sys
+from contextvars import ContextVar
+
+from stancehouse.errors import StoppedError
+
+
+class Caller:
+    """The person at this process's own terminal."""
+
+    def tell(self, message: str) -> None:
+        print(message, file=sys.stderr, flush=True)
+
+    def wants_to_stop(self) -> bool:
+        return False
+
+
+class Unheard(Caller):
+    """Nobody: the run has its log in Prefect."""
+
+    def tell(self, message: str) -> None:
+        pass
+
+
+_TERMINAL = Caller()
+CALLER: ContextVar[Caller] = ContextVar("caller", default=_TERMINAL)
+
+
+def stop_if_asked() -> None:
+    """Called between steps that are committed, where stopping loses nothing."""
+    if CALLER.get().wants_to_stop():
+        raise StoppedError("The run was stopped. What it had done is kept.")

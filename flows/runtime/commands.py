@@ -1,0 +1,92 @@
+"""Runs a command's flows: in `serve`'s warm worker if that can take them, and else here."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from shutil import disk_usage
+from typing import Any
+
+from stancehouse.errors import InputError, NothingAnsweredError, WarehouseError
+from stancehouse.expectations.runner import great_expectations
+from stancehouse.flows.runtime.jobs import Job
+from stancehouse.flows.runtime.server import prefect_server, serving_url
+from stancehouse.flows.runtime.worker import NotTakenError, announced_worker
+from stancehouse.warehouse.store import Warehouse
+from stancehouse.workspace import Workspace
+
+_FULL_BYTES = 2**20
+# The papers' systems use none of the worker's models, and would leave gigabytes in it.
+_NEVER_HANDED_OVER = "reproducing:"
+
+
+@contextmanager
+def running_here(workspace: Workspace) -> Iterator[Callable[[Job], Any]]:
+    """Yields what runs jobs in this process. All of them share one Prefect server."""
+    built_in = not os.environ.get("PREFECT_API_URL")
+    starting = built_in and not serving_url(workspace)
+    with prefect_server(workspace) as wait_until_ready:
+        from stancehouse.flows.runtime import running
+
+        if starting:
+            # Seconds of imports that any commit needs, done while the server starts.
+            great_expectations()
+        wait_until_ready()
+        running.require_server()
+        try:
+            yield lambda job: running.run_job(workspace, job)
+        finally:
+            if built_in:
+                with suppress(Exception):
+                    running.wait_until_recorded()
+
+
+@contextmanager
+def _naming_a_full_disk(workspace: Workspace) -> Iterator[None]:
+    """Prefect's server is often the first to meet a full disk, and can't say so."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, InputError) or disk_usage(workspace.root).free > _FULL_BYTES:
+            raise
+        raise WarehouseError(
+            f"The disk of {workspace.root} is full. Nothing stored was harmed: free some space,"
+            " and run the command again."
+        ) from None
+
+
+@contextmanager
+def flow_runner(workspace: Workspace) -> Iterator[Callable[..., Any]]:
+    """Yields a function like `run_flow`, less its workspace.
+
+    A server that it starts is stopped on leaving, so a result can be printed before that.
+    """
+    # A mistake in the settings or the workspace is reported before a server is started.
+    _, _ = workspace.settings, Warehouse(workspace)
+    here: list[Callable[[Job], Any]] = []
+    with _naming_a_full_disk(workspace), ExitStack() as stack:
+
+        def dispatch(job: Job) -> Any:
+            worker = (
+                None if job.flow.startswith(_NEVER_HANDED_OVER) else announced_worker(workspace)
+            )
+            if worker:
+                with suppress(NotTakenError):
+                    return worker.run(job)
+            if not here:
+                here.append(stack.enter_context(running_here(workspace)))
+            return here[0](job)
+
+        def run(flow: str, /, **parameters: Any) -> Any:
+            try:
+                return dispatch(Job(flow, parameters))
+            except NothingAnsweredError as error:
+                # The run is red in Prefect. A command prints where each claim stands, and why.
+                return error.result
+
+        yield run
+
+
+def run_flow(flow: str, workspace: Workspace, /, **parameters: Any) -> Any:
+    """Runs a flow such as `checking:check`, and returns its result."""
+    with flow_runner(workspace) as run:
+        return run(flow, **parameters)

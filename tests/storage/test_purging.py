@@ -1,0 +1,67 @@
+"""A purge removes its target and nothing else, beside a run too, and it lasts."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from stories import AGREES, CLAIM, TWO_SOURCES, UNRELATED
+
+from stancehouse.flows import passes
+from stancehouse.warehouse import commits, compaction, purging
+from stancehouse.warehouse.indexing import indexed_archive
+
+pytestmark = pytest.mark.usefixtures("short_grace")
+FARM = "https://farm.example/a"
+
+
+@pytest.mark.parametrize("target", [FARM, f"{CLAIM} on Monday"])
+def test_a_purge_between_two_batches_harms_no_other_claim(
+    cli, add_documents, warehouse, monkeypatch, target
+):
+    add_documents(*TWO_SOURCES, (FARM, UNRELATED))
+    warehouse.workspace.settings_file.write_text("batch_size = 1")
+    purges, conclude = [], passes.conclude
+    with ThreadPoolExecutor() as pool:
+
+        def concluding(*arguments, **options):
+            if not purges:
+                doomed = purging.find_target(warehouse, target)
+                purges.append(pool.submit(purging.purge, warehouse, doomed))
+            return conclude(*arguments, **options)
+
+        monkeypatch.setattr(passes, "conclude", concluding)
+        rows = cli("check", f"{CLAIM} after repairs", f"{CLAIM} on Monday", CLAIM, "--json").rows
+        assert purges[0].done()
+    purges[0].result()
+    assert len(rows) == (3 if target == FARM else 2)
+    assert (rows[-1]["verdict"], len(rows[-1]["evidence"])) == ("supported", 2)
+    assert warehouse.query("FROM checks ANTI JOIN claims USING (claim_id)").is_empty()
+
+
+@pytest.mark.parametrize("pattern", ["show.php?{}", "#!/story/{}", "news?id={}"])
+def test_a_purge_takes_one_page_of_a_site_and_keeps_the_index(
+    cli, add_documents, warehouse, pattern
+):
+    doomed, spared = (f"https://one.example/{pattern.format(number)}" for number in (101, 202))
+    add_documents((doomed, AGREES), (spared, UNRELATED))
+    index = warehouse.workspace.archive_index.stat().st_ino
+    assert cli("purge", doomed, "--yes").code == 0
+    assert warehouse.query("SELECT url FROM documents").rows() == [(spared,)]
+    assert indexed_archive(warehouse).tf_df(["apricot", "bridg"]) == {"apricot": 1}
+    assert warehouse.workspace.archive_index.stat().st_ino == index
+
+
+def test_an_interrupted_purge_is_finished_by_the_next_run_and_no_compaction_undoes_it(
+    cli, add_documents, warehouse, schedule, monkeypatch
+):
+    add_documents(*TWO_SOURCES)
+    cli("check", CLAIM)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(commits, "retire", lambda *_: 1 / 0)
+        purging.purge(warehouse, purging.find_target(warehouse, TWO_SOURCES[0][0]))
+    assert warehouse.query("FROM documents").height == 2
+    compaction.compact(warehouse)
+    assert warehouse.query("FROM documents").height == 1
+    assert schedule() == {CLAIM: "unverified"}
+    assert b"resurfac" not in warehouse.workspace.archive_index.read_bytes()
+    add_documents(*TWO_SOURCES)
+    assert schedule() == {CLAIM: "supported"}
