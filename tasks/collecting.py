@@ -2,9 +2,6 @@
 
 from pathlib import Path
 
-from prefect import task
-from prefect.cache_policies import NO_CACHE
-
 from stancehouse.claims.files import read_claims
 from stancehouse.claims.inbox import fingerprint, put_away
 from stancehouse.claims.intake import Intake, IntakeOptions
@@ -13,7 +10,7 @@ from stancehouse.claims.statement import verbatim_id
 from stancehouse.errors import InputError, SourceError, WarehouseError
 from stancehouse.files.rows import Rejection
 from stancehouse.state import State
-from stancehouse.tasks.retrying import RETRIES
+from stancehouse.tasks.declaring import stage
 from stancehouse.tasks.storing import reported, store
 from stancehouse.warehouse.purging import purged_ids
 from stancehouse.warehouse.recognising import recognised
@@ -42,7 +39,7 @@ def _reason(error: Exception) -> str:
     return str(error) if isinstance(error, InputError) else f"Unreadable ({type(error).__name__})."
 
 
-@task(name="inbox file", task_run_name="take in {path.name}", cache_policy=NO_CACHE)
+@stage("inbox file", each="take in {path.name}")
 def collect_file(warehouse: Warehouse, path: Path) -> str:
     """The file moves only after its claims are committed, so a crash loses none."""
     options = warehouse.workspace.settings.inbox.model_dump(exclude={"settle_seconds"})
@@ -62,7 +59,7 @@ def collect_file(warehouse: Warehouse, path: Path) -> str:
     return f"set aside. {reason}" if reason else outcome
 
 
-@task(name="source", task_run_name="poll {name}", cache_policy=NO_CACHE, **RETRIES)
+@stage("source", each="poll {name}", retried=True)
 def collect_source(warehouse: Warehouse, name: str) -> str:
     """Polls one source and stores its claims. A failure of the source is a `SourceError`."""
     workspace = warehouse.workspace

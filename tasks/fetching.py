@@ -5,13 +5,12 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 import polars as pl
-from prefect import task
-from prefect.cache_policies import NO_CACHE
 
 from stancehouse.checking.progress import UnreadPage
 from stancehouse.errors import InputError
 from stancehouse.search.documents import make_document
 from stancehouse.sources import page_id, page_key
+from stancehouse.tasks.declaring import stage
 from stancehouse.warehouse.pages import KnownPage, known_pages, replacement_rows, stored_versions
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.intake import DOCUMENTS, FETCHES
@@ -85,7 +84,7 @@ def _latest_versions(
     return latest
 
 
-@task(name="fetch", cache_policy=NO_CACHE)
+@stage("fetch")
 def fetch(
     warehouse: Warehouse,
     fetcher: Fetcher,

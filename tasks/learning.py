@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from prefect import task
-from prefect.cache_policies import NO_CACHE
 from prefect.runtime import flow_run
 
 from stancehouse.errors import QuarantineError
@@ -16,6 +14,7 @@ from stancehouse.evaluation.scoring import Fitter, Round, run_round, score_round
 from stancehouse.evaluation.tables import score_tables
 from stancehouse.expectations.distribution import check_labels
 from stancehouse.ids import content_id
+from stancehouse.tasks.declaring import stage
 from stancehouse.tasks.reporting import markdown_table, publish, say, warn
 from stancehouse.tasks.workers import workers_for
 from stancehouse.warehouse.labels import labels_version
@@ -32,7 +31,7 @@ DETAILS = (
 )
 
 
-@task(name="validate labels", cache_policy=NO_CACHE)
+@stage("validate labels")
 def validate_labels(
     warehouse: Warehouse, corpus: str, stances: pl.Series, folds: pl.Series
 ) -> None:
@@ -52,7 +51,7 @@ def validate_labels(
             warn(f"The labels of {result['subject']} are uneven: {result['detail']}.")
 
 
-@task(name="fold", task_run_name="fold {fold}", cache_policy=NO_CACHE)
+@stage("fold", each="fold {fold}")
 def _round(fold: int, result: Callable[[], Round]) -> Round:
     return result()
 

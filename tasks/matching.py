@@ -3,16 +3,15 @@
 from collections.abc import Mapping
 
 import polars as pl
-from prefect import task
-from prefect.cache_policies import NO_CACHE
 
 from stancehouse.claims.matching import SHOWN_MATCHES, SHOWN_SIMILARITY
+from stancehouse.tasks.declaring import stage
 from stancehouse.warehouse.indexing import indexed_claims
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.checking import MATCHES
 
 
-@task(name="earlier fact-checks", cache_policy=NO_CACHE)
+@stage("earlier fact-checks")
 def match(warehouse: Warehouse, texts: Mapping[str, str]) -> pl.DataFrame:
     """Rows of `matches`, for the claims whose `texts` are given by id."""
     known_ids, index = indexed_claims(warehouse)

@@ -7,8 +7,6 @@ from dataclasses import asdict, replace
 from typing import Any
 
 import polars as pl
-from prefect import task
-from prefect.cache_policies import NO_CACHE
 
 from stancehouse import remote
 from stancehouse.checking.admission import admit, unjudged_facts
@@ -17,6 +15,7 @@ from stancehouse.ids import content_id
 from stancehouse.settings import Settings
 from stancehouse.similarity.scores import SCORES, drop_reason, scorer_version
 from stancehouse.stance.model import ReadingModel
+from stancehouse.tasks.declaring import stage
 from stancehouse.tasks.workers import Workers
 from stancehouse.text.sentences import Sentence
 from stancehouse.warehouse.case_rows import changed_pairs, pair_rows
@@ -134,7 +133,7 @@ def _read_with(
     return tables | {"fact_stances": facts, "readings": readings}
 
 
-@task(name="similarity and stance", cache_policy=NO_CACHE)
+@stage("similarity and stance")
 def read(
     warehouse: Warehouse, claim_ids: Sequence[str], workers: Workers
 ) -> dict[str, pl.DataFrame]:

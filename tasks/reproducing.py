@@ -8,8 +8,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from prefect import task
-from prefect.cache_policies import NO_CACHE
 
 from stancehouse import __version__
 from stancehouse.evaluation.folds import Split
@@ -18,13 +16,14 @@ from stancehouse.papers.catalogue import check_ready, predict_split, resource_ma
 from stancehouse.papers.figures import Paper, Predictions, Trial
 from stancehouse.papers.inputs import shown
 from stancehouse.papers.toolkit import Toolkit
+from stancehouse.tasks.declaring import stage
 from stancehouse.tasks.reporting import say
 from stancehouse.tasks.workers import Workers
 from stancehouse.warehouse.commits import write_atomically
 from stancehouse.warehouse.labels import labels_version
 
 
-@task(name="trial", task_run_name="{title}", cache_policy=NO_CACHE)
+@stage("trial", each="{title}")
 def _keep(title: str, result: Callable[[], np.ndarray], path: Path) -> None:
     np.save(content := io.BytesIO(), result().astype(np.int8))
     write_atomically(path, content.getvalue())

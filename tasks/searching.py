@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from prefect import task, unmapped
-from prefect.cache_policies import NO_CACHE
+from prefect import unmapped
 from prefect.utilities.annotations import quote
 
 from stancehouse.checking.records import StoredClaim
@@ -14,7 +13,7 @@ from stancehouse.search.engine import Engine, Query
 from stancehouse.search.queries import make_queries
 from stancehouse.settings import SearchSettings
 from stancehouse.tasks.announcing import announce
-from stancehouse.tasks.retrying import RETRIES
+from stancehouse.tasks.declaring import stage
 from stancehouse.tasks.tally import Tally
 from stancehouse.text.dialect import standard_wording
 from stancehouse.text.stems import stems
@@ -42,7 +41,7 @@ def queries_for(
     return queries
 
 
-@task(name="search", task_run_name="search {engine.name}", cache_policy=NO_CACHE, **RETRIES)
+@stage("search", each="search {engine.name}", retried=True)
 def search(engine: Engine, queries: Queries, limit: int) -> dict[str, Answers]:
     """Sends each claim's queries to one engine. Replies are kept, so a retry asks only the rest."""
     answers: dict[str, Answers] = {

@@ -4,13 +4,12 @@ from dataclasses import asdict
 from typing import Any
 
 import polars as pl
-from prefect import task
-from prefect.cache_policies import NO_CACHE
 from prefect.runtime import flow_run
 
 from stancehouse.expectations.distribution import check_drift
 from stancehouse.expectations.gate import commit_validated
 from stancehouse.files.rows import Rejection, reported_lines
+from stancehouse.tasks.declaring import stage
 from stancehouse.tasks.reporting import markdown_table, publish, say, warn
 from stancehouse.warehouse.compaction import compact
 from stancehouse.warehouse.store import Batch, Warehouse
@@ -18,7 +17,7 @@ from stancehouse.warehouse.tables.checking import VALIDATIONS
 from stancehouse.warehouse.tables.intake import REJECTIONS
 
 
-@task(name="validate and commit", cache_policy=NO_CACHE)
+@stage("validate and commit")
 def store(warehouse: Warehouse, batch: Batch) -> dict[str, pl.DataFrame]:
     """Returns the rows that were new."""
     return commit_validated(warehouse, batch, flow_run.id)
@@ -31,7 +30,7 @@ def reported(rejections: list[Rejection]) -> pl.DataFrame:
     return REJECTIONS.frame([asdict(rejection) for rejection in rejections])
 
 
-@task(name="watch for drift", cache_policy=NO_CACHE)
+@stage("watch for drift")
 def watch_drift(warehouse: Warehouse, stances: pl.DataFrame) -> list[dict[str, Any]]:
     """Returns the row of `validations` for each language whose recent stances have moved."""
     subjects = stances.select("model_version", "language").unique().sort("language").rows()
@@ -41,7 +40,7 @@ def watch_drift(warehouse: Warehouse, stances: pl.DataFrame) -> list[dict[str, A
     return [result for result in results if result["outcome"] == "warning"]
 
 
-@task(name="compact", cache_policy=NO_CACHE)
+@stage("compact")
 def tidy(warehouse: Warehouse) -> int:
     """Returns how many commits were merged."""
     merged = compact(warehouse)

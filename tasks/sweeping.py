@@ -5,12 +5,11 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import polars as pl
-from prefect import task
-from prefect.cache_policies import NO_CACHE
 
 from stancehouse.checking.results import fused_hits
 from stancehouse.claims.bearing import Bearing
 from stancehouse.search.archive import Archive
+from stancehouse.tasks.declaring import stage
 from stancehouse.tasks.gathering import candidate_rows, origin_rows
 from stancehouse.tasks.searching import queries_for
 from stancehouse.warehouse.case_rows import gathering_row
@@ -45,7 +44,7 @@ def _arrivals(warehouse: Warehouse) -> dict[str, str]:
     return dict(warehouse.query(sql, [swept]).rows())
 
 
-@task(name="find claims for new documents", cache_policy=NO_CACHE)
+@stage("find claims for new documents")
 def find_news(warehouse: Warehouse) -> News | None:
     """None if no document is new. A claim that was searched for after one came has had its look."""
     arrived = _arrivals(warehouse)
@@ -69,7 +68,7 @@ def find_news(warehouse: Warehouse) -> News | None:
     return news
 
 
-@task(name="search the archive again", cache_policy=NO_CACHE)
+@stage("search the archive again")
 def admit_news(
     warehouse: Warehouse, archive: Archive, news: Mapping[str, Collection[str]]
 ) -> dict[str, pl.DataFrame]:

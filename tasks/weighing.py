@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from prefect import task
-from prefect.cache_policies import NO_CACHE
 from prefect.runtime import flow_run
 
 from stancehouse.checking.orders import Order
@@ -14,6 +12,7 @@ from stancehouse.checking.records import LastSearch
 from stancehouse.clock import now
 from stancehouse.expectations.gate import commit_validated
 from stancehouse.reasons import Reason
+from stancehouse.tasks.declaring import stage
 from stancehouse.warehouse.case_rows import check_row, gathering_row
 from stancehouse.warehouse.cases import stored_claims
 from stancehouse.warehouse.store import Warehouse
@@ -24,7 +23,7 @@ from stancehouse.warehouse.weighing import Weighed, weigh_claims
 _NO_BASIS = "error"
 
 
-@task(name="weigh", cache_policy=NO_CACHE)
+@stage("weigh")
 def weigh(warehouse: Warehouse, claim_ids: Sequence[str], hold_unread: bool = False) -> Weighed:
     commit = partial(commit_validated, warehouse, flow_run_id=flow_run.id)
     return weigh_claims(warehouse, claim_ids, commit, hold_unread)

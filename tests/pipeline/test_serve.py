@@ -168,7 +168,8 @@ class TestWhileServing:
         served.ask("DELETE", f"{schedules}/{added['id']}")
         verdicts = desk.warehouse.query("SELECT verdict, flow_run_id FROM verdicts ORDER BY 1")
         assert verdicts["verdict"].to_list() == ["supported", "unverified"]
-        assert served.end_of(run := verdicts["flow_run_id"][0]) == "COMPLETED"
+        run = verdicts["flow_run_id"][0]
+        assert served.end_of(run) == "COMPLETED"
         assert CLAIM in requests.get(served.dashboard).text
         prefect_ui.goto(f"{served.ui}/runs/flow-run/{run}")
         prefect_ui.get_by_text("Completed").first.wait_for()
@@ -205,7 +206,9 @@ class TestWhileServing:
         ended, desk.is_down = served.end_of(run), False
         assert (ended, desk.status("Tin sank")) == ("FAILED", "pending")
         prefect_ui.goto(f"{served.ui}/runs/flow-run/{run}")
-        prefect_ui.get_by_text("No engine answered").first.wait_for()
+        prefect_ui.get_by_text("Failed", exact=True).first.wait_for()
+        prefect_ui.get_by_text("Task Runs", exact=True).last.click()
+        prefect_ui.get_by_role("link", name="search searxng").first.wait_for()
 
     def test_a_routine_run_gives_way_to_the_last_and_typed_claims_do_not(self, desk, served):
         (desk.workspace.inbox / "more.txt").write_text("Gas fell")
