@@ -13,7 +13,7 @@ from stancehouse.claims.statement import claim_id, statement
 from stancehouse.clock import now
 from stancehouse.errors import InputError
 from stancehouse.files.dates import date_order, parse_date
-from stancehouse.files.rows import Rejection, Row, sift
+from stancehouse.files.rows import Rejection, Row, counted, sift
 from stancehouse.ids import content_id
 from stancehouse.text.chatter import is_only_chatter
 from stancehouse.text.normalise import printable
@@ -52,14 +52,19 @@ class IntakeOptions:
 
 @dataclass
 class Intake:
-    """Rows for the `sightings` table, in the order read, and the rows that can't be used."""
+    """Rows for the `sightings` table, in the order read, and the rows that can't be used.
+
+    `notes` are for the user's eyes: what each file gave, and what was not read.
+    """
 
     sightings: list[dict[str, Any]] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     def extend(self, other: "Intake") -> None:
         self.sightings += other.sightings
         self.rejections += other.rejections
+        self.notes += other.notes
 
 
 def _claim_text(row: Row) -> str:
@@ -73,11 +78,33 @@ def _claim_text(row: Row) -> str:
     return original
 
 
-def _date(row: Row, name: str, order: str | None) -> date | None:
-    written = row.optional(name)
-    if written and (parsed := parse_date(written, order)) is None:
-        raise InputError(f"{written[:40]!r} is not a whole date; write it as 2024-12-31")
-    return parsed if written else None
+class _DateColumn:
+    """Reads one column's dates, and keeps those that it could not read."""
+
+    def __init__(self, name: str, rows: Sequence[Row], channel: str, given: str | None) -> None:
+        self.name, self.channel = name, channel
+        self.order = date_order(rows, name, channel, given)
+        self.unread: list[str] = []
+
+    def day(self, row: Row) -> date | None:
+        try:
+            written = row.optional(self.name)
+        except InputError:
+            written = str(row.values[self.name])
+        if not written:
+            return None
+        day = parse_date(written, self.order)
+        if day is None:
+            place = f"line {row.line}, " if row.line else ""
+            self.unread.append(f"{place}{written[:40]!r}")
+        return day
+
+    def note(self) -> str:
+        return (
+            f"{self.channel}: {counted(len(self.unread), self.name.replace('_', ' '))} could not be"
+            f" read as a whole date, and will be unknown (the first: {self.unread[0]})."
+            " Write dates as 2024-12-31."
+        )
 
 
 def identified(sighting: dict[str, Any]) -> dict[str, Any]:
@@ -89,7 +116,7 @@ def identified(sighting: dict[str, Any]) -> dict[str, Any]:
 
 
 def _sighting(
-    row: Row, channel: str, options: IntakeOptions, orders: dict[str, str | None]
+    row: Row, channel: str, options: IntakeOptions, dates: Sequence[_DateColumn]
 ) -> dict[str, Any]:
     original = _claim_text(row)
     text = statement(original)
@@ -116,7 +143,7 @@ def _sighting(
         "rating": rating,
         "mapped_rating": map_rating(rating),
         "wanted": options.wanted,
-        **{name: _date(row, name, order) for name, order in orders.items()},
+        **{column.name: column.day(row) for column in dates},
         **{
             name: row.optional(name)
             for name in ("claimant", "origin_url", "review_url", "reviewer")
@@ -126,12 +153,15 @@ def _sighting(
 
 
 def take_in(rows: Sequence[Row], channel: str, options: IntakeOptions) -> Intake:
-    orders = {
-        name: date_order(rows, name, channel, options.date_order)
+    dates = [
+        _DateColumn(name, rows, channel, options.date_order)
         for name in ("claim_date", "review_date")
-    }
+    ]
     admitted = (row for row in rows if row.problem or options.admits(str(row.values.get("claim"))))
-    return Intake(*sift(admitted, channel, lambda row: _sighting(row, channel, options, orders)))
+    sightings, rejections = sift(
+        admitted, channel, lambda row: _sighting(row, channel, options, dates)
+    )
+    return Intake(sightings, rejections, [column.note() for column in dates if column.unread])
 
 
 def typed_claims(claims: Sequence[str], channel: str) -> Intake:
