@@ -1,89 +1,111 @@
 """Reads claims from a file of any supported kind."""
 
 import io
+import zlib
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
+from stancehouse.claims.chats import Chat, is_chat_name, telegram_chat, whatsapp_chat
 from stancehouse.claims.feeds import feed_rows
+from stancehouse.claims.headings import claim_columns, with_check_fields
 from stancehouse.claims.intake import Intake, IntakeOptions, take_in
 from stancehouse.claims.reviews import data_feed_rows, page_rows, review_rows
 from stancehouse.errors import InputError
-from stancehouse.files.decoding import decode, read_bytes
-from stancehouse.files.grids import delimited_rows
-from stancehouse.files.objects import json_values, object_rows
-from stancehouse.files.rows import Columns, Row
-from stancehouse.files.tables import JSON, TABLE_SUFFIXES, table_rows
+from stancehouse.files.decoding import decode, read_bytes, read_limited
+from stancehouse.files.grids import delimited_table
+from stancehouse.files.objects import json_values, object_table
+from stancehouse.files.rows import Columns, Row, Table, counted
+from stancehouse.files.tables import JSON, TABLE_SUFFIXES, table_in
 
 _FEEDS = (".rss", ".atom", ".xml")
 _PAGES = (".html", ".htm")
 _PLAIN = ("", ".txt", ".text", ".md")
-_HEADINGS = {
-    "claim": "claim|claims|claim text|claimReviewed|claimReview_claimReviewed|statement|الادعاء"
-    "|نص الادعاء|الادعاءات|الزعم|text|النص|الخبر|الشائعة|headline|title|العنوان",
-    "claim_date": "claim date|date|date claimed|creativeWork_datePublished|published|datePublished"
-    "|تاريخ الادعاء|التاريخ|تاريخ النشر",
-    "claimant": "claimant|speaker|claimed by|author|القائل|المدعي|صاحب الادعاء|الناشر",
-    "origin_url": "origin url|origin|source url|claim url|url|link|source|الرابط|رابط المصدر"
-    "|المصدر",
-    "language": "language|lang|language code|اللغة",
-    "truth": "truth|known truth|is true|fact|veracity|factuality|الحقيقة|الصحة",
-    "rating": "rating|rating_alternateName|textualRating|verdict|label|التقييم|التصنيف|الحكم",
-    "review_url": "review url|claimReview_url|fact check url|رابط التحقق",
-    "review_title": "review title|extra_title",
-    "reviewer": "reviewer|claimReview_author_name|fact checker",
-    "review_date": "review date|claimReview_datePublished|تاريخ التحقق",
-}
 
 
-def _columns(column: str | None) -> Columns:
-    names = {field: tuple(headings.split("|")) for field, headings in _HEADINGS.items()}
-    chosen = {"claim": (column,)} if column else {}
-    return Columns(names | chosen, ("claim",), "Name the claims' column with --column.")
-
-
-def _json_rows(text: str, name: str, columns: Columns) -> list[Row]:
+def _from_json(text: str, name: str, columns: Columns) -> Table | Chat:
     values = json_values(text, name)
+    if chat := telegram_chat([value for _, value in values]):
+        return chat
     reviews = [row for _, value in values for row in review_rows(value)]
-    return reviews or object_rows(values, name, columns)
+    return Table(reviews) if reviews else object_table(values, name, columns)
 
 
-def _plain_rows(text: str, name: str, columns: Columns, named: bool) -> list[Row]:
-    """A claim per line, unless the text is a table or JSON under another name."""
+def _from_text(text: str, name: str, columns: Columns, named: bool) -> Table | Chat:
+    """A claim per line, unless the text is a chat, or a table or JSON under another name."""
+    if chat := whatsapp_chat(text):
+        return chat
     lines = [
         (at, line) for at, line in enumerate(io.StringIO(text, newline=None), 1) if line.strip()
     ]
     if text.lstrip().startswith(("{", '["', "[{", "[\n", "[\r")):
-        return _json_rows(text, name, columns)
+        return _from_json(text, name, columns)
     for at, (_, line) in enumerate(lines[:5]):
         for separator in ",;\t":
             found = columns.locate(line.split(separator))
             if named or ("claim" in found and (at == 0 or len(found) > 1)):
-                return delimited_rows(text, name, columns)
-    return [Row(at, {"claim": line}) for at, line in lines]
+                return delimited_table(text, name, columns)
+    return Table([Row(at, {"claim": line}) for at, line in lines])
 
 
-def _rows(content: bytes, name: str, column: str | None) -> list[Row]:
-    suffix, columns = Path(name).suffix.lower(), _columns(column)
+def _from_zip(content: bytes, name: str) -> Chat:
+    """WhatsApp packs a chat's text with its pictures and documents."""
+    try:
+        with ZipFile(io.BytesIO(content)) as packed:
+            texts = [member for member in packed.infolist() if member.filename.endswith(".txt")]
+            # Documents that were sent in the chat may be text files too.
+            member = max(texts, key=lambda one: is_chat_name(one.filename), default=None)
+            text = read_limited(packed.open(member), name, member.file_size) if member else b""
+    # A password or an unknown compression is a RuntimeError.
+    except (BadZipFile, RuntimeError, zlib.error) as error:
+        raise InputError(f"{name} is not a readable ZIP file: {error}.") from None
+    chat = whatsapp_chat(decode(text, name)) if text else None
+    if chat is None:
+        raise InputError(f"{name} holds no WhatsApp chat. Unpack it, and give its files.")
+    return chat
+
+
+def _read(content: bytes, name: str, column: str | None) -> Table | Chat:
+    suffix, columns = Path(name).suffix.lower(), claim_columns(column)
     if suffix in _FEEDS:
-        return feed_rows(content, name)
+        return Table(feed_rows(content, name))
     if suffix in _PAGES:
         if rows := page_rows(content):
-            return rows
+            return Table(rows)
         raise InputError(f"{name} has no ClaimReview JSON-LD, so it names no claim.")
     if suffix in JSON:
         if b'"dataFeedElement"' in content[:2_000]:
-            return list(data_feed_rows(io.BytesIO(content.removeprefix(b"\xef\xbb\xbf")), name))
-        return _json_rows(decode(content, name), name, columns)
+            feed = io.BytesIO(content.removeprefix(b"\xef\xbb\xbf"))
+            return Table(list(data_feed_rows(feed, name)))
+        return _from_json(decode(content, name), name, columns)
     if suffix in TABLE_SUFFIXES:
-        return table_rows(content, name, columns)
+        return table_in(content, name, columns)
     if suffix in _PLAIN:
-        return _plain_rows(decode(content, name), name, columns, named=bool(column))
+        return _from_text(decode(content, name), name, columns, named=bool(column))
+    if suffix == ".zip":
+        return _from_zip(content, name)
     raise InputError(
         f"{name}: claims can't be read from {suffix} files. Save it as CSV, Excel, JSON or text."
     )
 
 
+def _summary(channel: str, found: Table | Chat, intake: Intake) -> str:
+    """One line on what a file gave, and on what in it was not used."""
+    parts = [f"took {counted(len(intake.sightings), 'claim')}"]
+    if intake.rejections:
+        parts.append(f"left out {len(intake.rejections):,}")
+    if filtered := len(found.rows) - len(intake.sightings) - len(intake.rejections):
+        parts.append(f"passed over {filtered:,} by keyword")
+    detail = found.note() if isinstance(found, Chat) else found.columns_note()
+    return f"{channel}: {', '.join(parts)}. {detail}".rstrip()
+
+
 def claims_in(content: bytes, name: str, options: IntakeOptions) -> Intake:
-    return take_in(_rows(content, name, options.column), name, options)
+    """The claims in a file's content. The first of the notes says what the file gave."""
+    found = _read(content, name, options.column)
+    channel = found.channel(name) if isinstance(found, Chat) else name
+    intake = take_in([with_check_fields(row) for row in found.rows], channel, options)
+    intake.notes.insert(0, _summary(channel, found, intake))
+    return intake
 
 
 def read_claims(path: Path, options: IntakeOptions) -> Intake:

@@ -2,6 +2,7 @@
 
 import re
 
+from stancehouse.claims.questions import is_yes_or_no
 from stancehouse.text.chatter import without_chatter
 from stancehouse.text.dialect import standard_wording
 from stancehouse.text.normalise import normalise
@@ -92,7 +93,7 @@ def claim_flags(original: str, text: str, language: str, review: str = "") -> li
         "recent": _FLAGS["recent"].search(framed) or _BREAKING.search(whole),
         "media": _MEDIA.search(whole) or _MEDIA.search(normalise(review)),
         "opinion": _own_opinion(stated),
-        "open_question": _OPEN_QUESTION.search(text),
+        "open_question": None if is_yes_or_no(text) else _OPEN_QUESTION.search(text),
     }
     found = [name for name, match in raised.items() if match]
     if len(facts(text)) > 1:

@@ -8,6 +8,7 @@ from typing import Any
 from stancehouse import limits
 from stancehouse.claims.flags import claim_flags
 from stancehouse.claims.language import claim_language
+from stancehouse.claims.non_claims import why_no_claim
 from stancehouse.claims.ratings import map_rating, parse_truth, rating_truth
 from stancehouse.claims.statement import claim_id, statement
 from stancehouse.clock import now
@@ -15,7 +16,6 @@ from stancehouse.errors import InputError
 from stancehouse.files.dates import date_order, parse_date
 from stancehouse.files.rows import Rejection, Row, counted, sift
 from stancehouse.ids import content_id
-from stancehouse.text.chatter import is_only_chatter
 from stancehouse.text.normalise import printable
 from stancehouse.text.stems import stems
 
@@ -73,8 +73,8 @@ def _claim_text(row: Row) -> str:
         raise InputError(f"the claim is over {limits.CLAIM_CHARACTERS:,} characters")
     if not any(map(str.isalpha, original)):
         raise InputError("the claim has no words" if original else "the claim is empty")
-    if is_only_chatter(original):
-        raise InputError("there is no claim here, only a greeting, a plea or emoji")
+    if reason := why_no_claim(original):
+        raise InputError(reason)
     return original
 
 

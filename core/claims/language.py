@@ -12,8 +12,33 @@ _NOT_ARABIC = re.compile("[ژکیےٹڈڑںەێۆ]")
 # Persian has these letters, and so have the dialects of Iraq, the Gulf and the Maghreb.
 _SHARED_LETTERS = re.compile("[پچگ]")
 _ARABIC_GRAMMAR = re.compile(r"ة|\b[وبف]?ال\w{3}")
-_ONLY_ENGLISH = frozenset("the and with from that this have were been will their its".split())
+_ONLY_ENGLISH = frozenset("the and with from that this have were been their its".split())
 _JUDGED_WORDS = 4
+# Statistics must be sure, unless a word also gives the language away.
+_SURE_SHARE, _SURE_ODDS = 0.7, 20
+_LEANING_ODDS = 3
+# In lower case, so that names such as São Paulo and De Niro don't count.
+_FOREIGN_WORD = re.compile(
+    r"(?<!\S)(?:[a-z]*[ßäöüãõçñáàâêíîóôúù][^\W\d]*|der|das|und|ist|nicht|für|mit|von|im|auf|ein"
+    r"|eine|zu|zum|bei|nach|wird|com|em|uma|dos|na|ao|que|para|por|los|las|una|les|une|est|dans"
+    r"|pour|sur|avec|che|il|het|een|niet|de|da|di|du|des|del|la|le|en|et)(?![\w'’.-])"
+)
+_LINK_OR_TAG = re.compile(r"(?:https?://|www\.|pic\.twitter|[@#])\S+")
+# Arabic in Latin letters has digits for the letters that Latin lacks: 7okoma, ma3a, 2al.
+_DIGIT_AS_LETTER = re.compile(
+    r"(?=.*[aeiouy])(?![a-z]2[a-z]$)(?:[a-z]*[a-z][235-9]{1,2}[a-z]+(?:[2357][a-z]*)?"
+    r"|[2357](?!(?:am|pm|yrs?|years?|days?|hours?|mins?|mil|bil|oz|ers|ish|in)$)"
+    r"[a-z]{2,}[2357]?[a-z]*"
+    r"|[a-z]{3,}[aeiou][37])"
+)
+_ARABIZI_WORDS = frozenset(
+    "el il elly elli illi eno enno inno mesh mish msh fi fel fil bel bil lel lil wel min men kol kil"
+    " ya ana enta ente howa huwe heya hiye bokra bukra boukra ghodwa lyom lyoum elyom enharda ktir"
+    " kteer awi bezaf barcha wala walla leh lesh shu shou keda hek hayda hada dyal wach ghadi kayn"
+    " bas ba2a yalla wallah walah 3an 3al 3m ra7 la2 akid hatb2a kaman lesa lessa aslan".split()
+)
+_ARABIZI_SIGNS = 2
+_ARABIZI_SHARE = 0.25
 
 
 @cache
@@ -29,21 +54,39 @@ def _may_not_be_arabic(text: str) -> bool:
     return bool(_SHARED_LETTERS.search(text)) and not _ARABIC_GRAMMAR.search(text)
 
 
-def claim_language(text: str) -> str:
-    """`ar`, `en` or `other`.
+def _is_arabizi(tokens: list[str]) -> bool:
+    """Whether words are Arabic in Latin letters, which the identifier doesn't know."""
+    with_digits = {
+        word for word in tokens if not word.isalpha() and _DIGIT_AS_LETTER.fullmatch(word)
+    }
+    signs = with_digits | _ARABIZI_WORDS.intersection(tokens)
+    # Without a digit, two such words may be a name, as in Ana El Masri.
+    needed = _ARABIZI_SIGNS if with_digits else _ARABIZI_SIGNS + 1
+    return len(signs) >= max(needed, _ARABIZI_SHARE * len(tokens))
 
-    Statistics go wrong on short text full of names, so they must be sure to say `other`.
-    """
-    lowered = tidy(text).lower()
+
+def _is_outranked(text: str, language: str, has_foreign_word: bool) -> bool:
+    ranking = dict(_identifier().rank(text))
+    best, ours = max(ranking.values()), ranking[language]
+    if has_foreign_word:
+        return bool(best > _LEANING_ODDS * ours)
+    return bool(best > _SURE_SHARE and best > _SURE_ODDS * ours)
+
+
+def claim_language(text: str) -> str:
+    """`ar`, `en` or `other`, which includes Arabic in Latin letters."""
+    plain = tidy(text)
+    lowered = plain.lower()
     if 2 * len(_OURS.findall(lowered)) < sum(map(str.isalpha, lowered)):
         return "other"
     language, tokens = script_language(text), words(text)
     if language == "ar":
-        doubtful = _may_not_be_arabic(lowered)
-    else:
-        doubtful = not _ONLY_ENGLISH.intersection(tokens)
-    if doubtful and len(tokens) >= _JUDGED_WORDS:
-        ranking = dict(_identifier().rank(lowered))
-        if max(ranking.values()) > 20 * ranking[language] and max(ranking.values()) > 0.7:
-            return "other"
-    return language
+        is_judged = len(tokens) >= _JUDGED_WORDS and _may_not_be_arabic(lowered)
+        return "other" if is_judged and _is_outranked(lowered, "ar", False) else "ar"
+    if _ONLY_ENGLISH.intersection(tokens):
+        return "en"
+    if _is_arabizi(words(_LINK_OR_TAG.sub("", plain))):
+        return "other"
+    has_foreign_word = bool(_FOREIGN_WORD.search(plain))
+    is_judged = has_foreign_word or len(tokens) >= _JUDGED_WORDS
+    return "other" if is_judged and _is_outranked(lowered, "en", has_foreign_word) else "en"

@@ -1,7 +1,9 @@
 """The statement to check: a claim without the words that frame it."""
 
 import re
+from collections.abc import Callable
 
+from stancehouse.claims.questions import ASKS, STRESS_WORDS, as_statement, is_yes_or_no
 from stancehouse.ids import content_id
 from stancehouse.text.chatter import has_question_word, without_chatter
 from stancehouse.text.normalise import normalise, tidy
@@ -41,6 +43,7 @@ _FRAMES = [
     )
 ]
 _THAT = r"(?:ب?[أاإ]ن[وه]?|بلي|باللي)"
+_WHAT = r"(?:شو|وش|شنو|[إا]يش|[إا]يه)"
 _SPOKEN_FRAMES = [
     re.compile(pattern, re.I)
     for pattern in (
@@ -65,25 +68,35 @@ _SPOKEN_FRAMES = [
 _QUESTION_FRAMES = [
     re.compile(pattern, re.I)
     for pattern in (
+        # "What" may only open a question that then asks for yes or no.
+        rf"^{_WHAT}(?:(?: ده| دا| هاد| هذا)?[،,؟?]+ "
+        r"| (?=(?:صحيح|صدق|صدك|صج|عنجد|م[زظض]بوط|معقول) ))",
+        r"^[إا]يه (?:ده|دا) (?!اللي )|^من ?(?:جد|صج|صدق)،? ",
+        rf"^(?:ما|{_WHAT}) (?:مدى )?(?:صحة|حقيقة)(?: خبر| الخبر| الكلام)? {_THAT} ",
         r"^(?:(?:هو|هل|واش|يعني|شباب) )?(?:صحيح(?! البخاري| مسلم)|صدق(?!(?: \S+){0,3} على )|صح"
         r"|بجد|بالحق|م[زظض]بوط|حقيقي|فعلا|حقا|معقولة?|[أا]كيد|صدك|عنجد)"
         rf"(?: (?:الكلام|الخبر|الحكي)(?= {_THAT} ))?،? (?:{_THAT} )?",
         r"^(?:واش |هو (?=ال))",
         r"(?:, (?:right|no|yes)| ولا ل[اأ]| [أا]م لا| لو لا| or not)(?=[?؟]*$)",
+        r"(?:، (?:صح|صحيح))?،? (?:ولا|والا|[أا]م|[أا]و|لو) "
+        rf"(?:{_WHAT}|كيف|شلون|لا|ك[ذد]ب|[إا]شاعة|شائعة)(?=[?؟]+$)",
     )
 ]
 _QUESTION_MARKS = "?؟"
 _SHORTEST_WORDS = 2
-_ASKS = re.compile(r"^(did|does|do|is|are|was|were|has|have|had|will|can|could) (.+)\?$", re.I)
 _PREDICATE = re.compile(
     r"\w+(?:ed|ing)|an?|the|been|be|now|still|not|going|true|open|dead|alive|safe|born|won|lost"
     r"|made|built|sold|shut|held|more|less|larger|bigger|higher|lower"
 )
 
 
-def _as_statement(auxiliary: str, rest: str) -> str:
-    """Turns "Is the port closed" round. The grammar may be rough; the meaning is kept."""
-    tokens = [token for token in rest.split() if token not in ("really", "actually")]
+def _roughly_turned(text: str) -> str:
+    """A yes-or-no question in the word order that `verbatim_id` finds stored claims by."""
+    asks = ASKS.match(text)
+    if asks is None:
+        return text
+    auxiliary = asks[1].lower()
+    tokens = [token for token in asks[2].split() if token not in STRESS_WORDS]
     if auxiliary in ("did", "does", "do") or len(tokens) < 2:
         return " ".join(tokens)
     first = min(2 if tokens[0] in ("a", "an", "the") else 1, len(tokens) - 1)
@@ -108,16 +121,14 @@ def _without(frames: list[re.Pattern[str]], text: str) -> str:
     return text
 
 
-def _without_written_frames(claim: str) -> str:
-    """A claim without frames such as "a post claims that", and not as a yes-or-no question."""
+def _without_written_frames(claim: str, turned: Callable[[str], str]) -> str:
+    """A claim without frames such as "a post claims that", and with a question `turned` round."""
     text = _unquoted(claim)
     bare = tidy(text)
-    unframed = _without(_FRAMES, bare)
-    if asks := _ASKS.match(unframed):
-        unframed = _as_statement(asks[1].lower(), asks[2])
+    unframed = turned(_without(_FRAMES, bare))
     if unframed == bare:
         return text
-    return _QUOTED.sub(r"\1", unframed.rstrip("?؟ "))
+    return unframed if is_yes_or_no(unframed) else _QUOTED.sub(r"\1", unframed.rstrip("?؟ "))
 
 
 def _without_spoken_frames(text: str, is_question: bool) -> str:
@@ -140,9 +151,9 @@ def statement(claim: str) -> str:
     """
     is_question = any(mark in claim for mark in _QUESTION_MARKS)
     text = without_chatter(_unquoted(without_chatter(claim)))
-    text = _without_written_frames(_without_spoken_frames(text, is_question))
+    text = _without_written_frames(_without_spoken_frames(text, is_question), as_statement)
     text = without_chatter(text)
-    if has_question_word(text):
+    if has_question_word(text) or is_yes_or_no(text):
         return text
     return text.rstrip(f"{_QUESTION_MARKS} ") or text
 
@@ -155,4 +166,4 @@ def claim_id(text: str) -> str:
 
 def verbatim_id(claim: str) -> str:
     """The id of a message with its chatter on, under which a workspace may hold its claim."""
-    return claim_id(_without_written_frames(claim))
+    return claim_id(_without_written_frames(claim, _roughly_turned))

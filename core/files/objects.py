@@ -1,4 +1,4 @@
-"""Rows from JSON, JSON Lines and Parquet."""
+"""Rows from JSON and JSON Lines."""
 
 import io
 import json
@@ -6,15 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import polars as pl
-
 from stancehouse import limits
 from stancehouse.errors import InputError
-from stancehouse.files.decoding import check_unpacked
-from stancehouse.files.rows import Columns, Row
+from stancehouse.files.rows import Columns, Row, Table
 
 Numbered = tuple[int, Any]
-_CELL_BYTES = 50
 TOO_DEEP = f"it is nested over {limits.NESTING} deep"
 
 
@@ -67,7 +63,7 @@ def _records(value: Any, columns: Columns) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def object_rows(values: Iterable[Numbered], name: str, columns: Columns) -> list[Row]:
+def object_table(values: Iterable[Numbered], name: str, columns: Columns) -> Table:
     """In a JSON list, a row's position stands for its line."""
     numbered = list(values)
     if len(numbered) == 1:
@@ -89,21 +85,7 @@ def object_rows(values: Iterable[Numbered], name: str, columns: Columns) -> list
             rows.append(Row(line, {"content": value}, "it is not an object"))
     if rows and places and not any(map(columns.satisfied_by, places.values())):
         raise columns.missing(name, dict.fromkeys(key for keys in places for key in keys))
-    return rows
-
-
-def parquet_rows(content: bytes, name: str, columns: Columns) -> list[Row]:
-    import pyarrow.parquet
-
-    try:
-        about = pyarrow.parquet.read_metadata(io.BytesIO(content))
-        groups = map(about.row_group, range(about.num_row_groups))
-        # Repeats are stored once, and take memory each when they are read.
-        cells = about.num_rows * about.num_columns
-        check_unpacked(sum(group.total_byte_size for group in groups) + _CELL_BYTES * cells, name)
-        frame = pl.read_parquet(io.BytesIO(content))
-    except (pl.exceptions.PolarsError, OSError, pyarrow.ArrowException) as error:
-        raise InputError(f"{name} is not a readable Parquet file: {error}.") from None
-    texts = frame.select(pl.col(pl.String).str.len_bytes().cast(pl.Int64).sum())
-    check_unpacked(sum(column.item() for column in texts), name)
-    return object_rows([(1, frame.to_dicts())], name, columns)
+    table = Table(rows)
+    for keys, found in places.items():
+        table.add_header(keys, found)
+    return table

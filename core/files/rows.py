@@ -1,20 +1,23 @@
 """Rows of a user's file, and the columns that a reader wants of them."""
 
+import dataclasses
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
 from stancehouse.errors import InputError
-from stancehouse.text.normalise import words
+from stancehouse.text.normalise import printable, words
 
 _KEPT_CHARACTERS = 10_000
 _REPORTED_REJECTIONS = 20
+_LISTED_HEADINGS = 25
 _PLACEHOLDERS = {"", "na", "nan", "null", "none", "unknown", "tbd", "غيرمعروف", "غيرمحدد"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 Item = TypeVar("Item")
+Names = Mapping[str, tuple[str, ...]]
 
 
 def heading(name: object) -> str:
@@ -31,23 +34,42 @@ def counted(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def _listed(headings: Sequence[str]) -> str:
+    shown = [" ".join(printable(storable(name[:40])).split()) for name in headings]
+    more = len(shown) - _LISTED_HEADINGS
+    return ", ".join(shown[:_LISTED_HEADINGS]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _by_heading(names: Names) -> dict[str, list[str]]:
+    return {field: [heading(name) for name in accepted] for field, accepted in names.items()}
+
+
 @dataclass(frozen=True)
 class Columns:
-    """Each field's accepted headings, best first, and the fields that a file must have."""
+    """Each field's accepted headings, best first, and the fields that a file must have.
 
-    names: Mapping[str, tuple[str, ...]]
+    `exports` has other names for some fields, which hold in a file that has the key's heading.
+    """
+
+    names: Names
     required: tuple[str, ...]
     advice: str = ""
+    exports: Mapping[str, Names] = dataclasses.field(default_factory=dict)
 
     @cached_property
     def _headings(self) -> dict[str, list[str]]:
-        return {field: [heading(name) for name in names] for field, names in self.names.items()}
+        return _by_heading(self.names)
+
+    @cached_property
+    def _export_headings(self) -> dict[str, dict[str, list[str]]]:
+        return {heading(mark): _by_heading(names) for mark, names in self.exports.items()}
 
     def locate(self, header: Iterable[object]) -> dict[str, int]:
         """The position of each field that the header has. A column serves one field."""
         cells = [heading(cell) if cell is not None else "" for cell in header]
+        export = next((names for mark, names in self._export_headings.items() if mark in cells), {})
         found: dict[str, int] = {}
-        for field, accepted in self._headings.items():
+        for field, accepted in (self._headings | export).items():
             places = (cells.index(name) for name in accepted if name and name in cells)
             if (place := next((at for at in places if at not in found.values()), None)) is not None:
                 found[field] = place
@@ -61,7 +83,7 @@ class Columns:
         absent = [f"'{self.names[f][0]}'" for f in self.required if f not in self.locate(cells)]
         return InputError(
             f"{file} has no column {' or '.join(absent)}."
-            f" It has: {', '.join(cells[:25]) or 'none'}."
+            f" It has: {_listed(cells) or 'none'}."
             f" {self.advice or 'Name the columns in a header row.'}"
         )
 
@@ -79,6 +101,8 @@ class Row:
         value = self.values.get(field)
         if isinstance(value, dict | list):
             raise InputError(f"its {field} is a nested value, not text")
+        if isinstance(value, bytes):
+            raise InputError(f"its {field} is binary, and not UTF-8 text")
         if isinstance(value, float) and value.is_integer():
             value = int(value)
         return "" if value is None else storable(str(value))
@@ -86,7 +110,32 @@ class Row:
     def optional(self, field: str) -> str | None:
         """The trimmed value, unless it is empty or stands for "unknown"."""
         text = self.text(field).strip()
-        return None if "".join(words(text[:40])) in _PLACEHOLDERS else text
+        return None if not text or "".join(words(text[:40])) in _PLACEHOLDERS else text
+
+
+@dataclass
+class Table:
+    """A file's rows, the headings that they were read from, and what was left aside."""
+
+    rows: list[Row]
+    used: list[str] = dataclasses.field(default_factory=list)
+    unused: list[str] = dataclasses.field(default_factory=list)
+    unused_sheets: list[str] = dataclasses.field(default_factory=list)
+
+    def add_header(self, header: Sequence[object], places: Mapping[str, int]) -> None:
+        self.used += [str(header[at]).strip() for at in places.values()]
+        names = ("" if cell is None else str(cell).strip() for cell in header)
+        self.unused += [name for at, name in enumerate(names) if name and at not in places.values()]
+
+    def columns_note(self) -> str:
+        """Sentences that say which columns were read and which were not."""
+        lists = {
+            "Columns read": self.used,
+            "Columns not used": self.unused,
+            "Sheets not used": self.unused_sheets,
+        }
+        distinct = {label: list(dict.fromkeys(names)) for label, names in lists.items() if names}
+        return " ".join(f"{label}: {_listed(names)}." for label, names in distinct.items())
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,11 @@ from stancehouse.errors import InputError
 
 _EXCEL_ROWS = 1_048_575
 _EXCEL_CHARACTERS = 32_767
+_SIGNS = "=＝+＋@＠－-"
+_STARTS_FORMULA = rf"^(\s*[{_SIGNS}]|[\t\r])"
+# Where lists are separated by semicolons or tabs, a spreadsheet starts a cell after each of them
+# and after each line break, whatever the quotes. A dash that opens a line of a list is left alone.
+_INNER_FORMULA = rf'([;\t])("*[{_SIGNS}]| +[=＝])|([\r\n])( *"*[=＝]|"*[{_SIGNS}]\S)'
 
 
 def _text(column: pl.Series) -> pl.Series:
@@ -26,8 +31,10 @@ def flattened(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def csv_text(frame: pl.DataFrame) -> str:
-    """Text that a spreadsheet would take for a formula gets a leading apostrophe."""
-    guarded = pl.col(pl.String).str.replace(r"^(\s*[=+@-]|[\t\r])", "'$1")
+    """Text that a spreadsheet would take for a formula gets an apostrophe before it."""
+    texts = pl.selectors.string() | pl.selectors.categorical() | pl.selectors.enum()
+    inner = texts.cast(pl.String).str.replace_all(_INNER_FORMULA, "${1}${3}'${2}${4}")
+    guarded = inner.str.replace(_STARTS_FORMULA, "'$1")
     return flattened(frame).with_columns(guarded).write_csv()
 
 
