@@ -26,16 +26,16 @@ _FOREIGN_WORD = re.compile(
 _LINK_OR_TAG = re.compile(r"(?:https?://|www\.|pic\.twitter|[@#])\S+")
 # Arabic in Latin letters has digits for the letters that Latin lacks: 7okoma, ma3a, 2al.
 _DIGIT_AS_LETTER = re.compile(
-    r"(?=.*[aeiouy])(?![a-z]2[a-z]$)(?:[a-z]*[a-z][235-9]{1,2}[a-z]+(?:[2357][a-z]*)?"
-    r"|[2357](?!(?:am|pm|yrs?|years?|days?|hours?|mins?|mil|bil|oz|ers|ish|in)$)"
-    r"[a-z]{2,}[2357]?[a-z]*"
-    r"|[a-z]{3,}[aeiou][37])"
+    r"(?=.*[aeiouy])(?:[a-z]+[235-9]{1,2}[a-z]+(?:[2357][a-z]*)?"
+    r"|[2357](?!(?:am|pm|yrs?|years?|days?|hours?|mins?|[mb]il\w*|oz|ers|ish|in)$)"
+    r"[a-z]{2,}[2357]?[a-z]*|[a-z]+[aeiou][237])"
 )
 _ARABIZI_WORDS = frozenset(
-    "el il elly elli illi eno enno inno mesh mish msh fi fel fil bel bil lel lil wel min men kol kil"
-    " ya ana enta ente howa huwe heya hiye bokra bukra boukra ghodwa lyom lyoum elyom enharda ktir"
+    "el il elly elli illi eno enno inno mesh mish msh fi fel fil bel bil lel lil wel"
+    " min men kol kil ya ana enta ente howa huwe heya hiye bokra bukra boukra ghodwa"
+    " lyom lyoum elyom enharda ktir"
     " kteer awi bezaf barcha wala walla leh lesh shu shou keda hek hayda hada dyal wach ghadi kayn"
-    " bas ba2a yalla wallah walah 3an 3al 3m ra7 la2 akid hatb2a kaman lesa lessa aslan".split()
+    " bas yalla wallah walah 3an 3am 3m la2 akid kaman lesa lessa aslan".split()
 )
 _ARABIZI_SIGNS = 2
 _ARABIZI_SHARE = 0.25

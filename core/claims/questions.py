@@ -43,6 +43,7 @@ _ADJUNCTS = (
     r"| (?:this|last|next) (?:night|week|month|year)){0,4}"
 )
 _SUBJECT = re.compile(rf"{_NOUNS}(?: (?:of|in) {_ONE_NOUN})?(?<! and)(?<! or)")
+_SMALL_WORD = re.compile(rf"{_DETERMINER}|{_PREPOSITION}|and|that")
 _SHORT_SUBJECT = re.compile(_ONE_NOUN)
 # Verbs that are seldom nouns, so that nothing after them needs to be understood.
 _PLAIN_VERB = (
@@ -91,6 +92,11 @@ def _fits(auxiliary: str, subject: str, predicate: str) -> bool:
     return bool(_SHORT_SUBJECT.fullmatch(subject) and _ANY_VERB.fullmatch(predicate))
 
 
+def _is_title_case(tokens: list[str]) -> bool:
+    """Whether verbs have capitals, as in a headline, and so can't be told from names."""
+    return all(not token[0].islower() or _SMALL_WORD.fullmatch(token) for token in tokens)
+
+
 def as_statement(text: str) -> str:
     """Gives "Is the port closed?" as "the port is closed". Any other text comes back as it is."""
     asks = ASKS.match(text)
@@ -98,8 +104,11 @@ def as_statement(text: str) -> str:
         return text
     auxiliary = asks[1].lower()
     tokens = [token for token in asks[2].split() if token not in STRESS_WORDS]
-    if auxiliary == "do" and len(tokens) > 1:
-        return " ".join(tokens)
+    if auxiliary == "do":
+        is_plain = len(tokens) > 1 and "not" not in map(str.lower, tokens)
+        return " ".join(tokens) if is_plain else text
+    if _is_title_case(tokens):
+        return text
     ends = range(1, min(len(tokens), _LONGEST_SUBJECT_WORDS + 1))
     cuts = [(" ".join(tokens[:end]), " ".join(tokens[end:])) for end in ends]
     fitting = [cut for cut in cuts if _fits(auxiliary, *cut)]

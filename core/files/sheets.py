@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -55,12 +54,10 @@ def _area(first: tuple[int, int], last: tuple[int, int], address: str = "") -> A
     return Area(range(first[0], last[0] + 1), range(first[1], last[1] + 1), address)
 
 
-def _sheet(book: Any, name: str, is_xlsx: bool) -> Sheet:
-    from python_calamine import MergedCellsNotSupported
-
-    read = book.get_sheet_by_name(name, load_merged_cells=True, load_hyperlinks=is_xlsx)
+def _sheet(book: Any, name: str, is_xlsx: bool, is_ods: bool) -> Sheet:
+    read = book.get_sheet_by_name(name, load_merged_cells=not is_ods, load_hyperlinks=is_xlsx)
     sheet = Sheet(name, read.to_python(skip_empty_area=False))
-    with suppress(MergedCellsNotSupported):
+    if not is_ods:
         sheet.merged = [_area(*corners) for corners in read.merged_cell_ranges]
     for link in read.hyperlinks if is_xlsx else ():
         if link.target:
@@ -131,17 +128,18 @@ def _mentions(packed: ZipFile, prefix: str, *words: bytes) -> bool:
     return any(word in part for part in parts for word in words)
 
 
-def _sheets(content: bytes, is_xlsx: bool) -> list[Sheet]:
+def _sheets(content: bytes, packed_files: list[str]) -> list[Sheet]:
     from python_calamine import CalamineWorkbook
 
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    return [_sheet(book, name, is_xlsx) for name in book.sheet_names]
+    is_xlsx, is_ods = "xl/workbook.xml" in packed_files, _ODS_CONTENT in packed_files
+    return [_sheet(book, name, is_xlsx, is_ods) for name in book.sheet_names]
 
 
 def _packed_sheets(content: bytes, name: str) -> list[Sheet]:
     with ZipFile(io.BytesIO(content)) as packed:
         check_unpacked(sum(member.file_size for member in packed.infolist()), name)
-        sheets = _sheets(content, is_xlsx="xl/workbook.xml" in packed.namelist())
+        sheets = _sheets(content, packed.namelist())
         if _mentions(packed, "xl/worksheets/", b"HYPERLINK("):
             _add_formula_links(content, sheets)
         if _mentions(packed, _ODS_CONTENT, b"rows-spanned", b":href", b"HYPERLINK("):
@@ -155,7 +153,7 @@ def read_sheets(content: bytes, name: str) -> list[Sheet]:
     try:
         # The old Excel format is no ZIP file, and is not compressed.
         if not content.startswith(b"PK"):
-            return _sheets(content, is_xlsx=False)
+            return _sheets(content, packed_files=[])
         return _packed_sheets(content, name)
     # XML parsers raise SyntaxError, and openpyxl the others for a missing or malformed part.
     except (CalamineError, BadZipFile, SyntaxError, LookupError, TypeError, ValueError) as error:

@@ -6,6 +6,7 @@ import pytest
 from stancehouse.claims.files import claims_in, read_claims
 from stancehouse.claims.intake import IntakeOptions, typed_claims
 from stancehouse.claims.ratings import map_rating
+from stancehouse.claims.statement import claim_id, verbatim_id
 from stancehouse.errors import InputError
 
 
@@ -37,6 +38,14 @@ def test_spelling_does_not_make_a_new_claim_but_meaning_does(one, other, same):
         ("Will the museum charge a fee?", "the museum will charge a fee"),
         ("نشرت حسابات خبرا ادعت فيه أن المطار أغلق أبوابه", "المطار أغلق أبوابه"),
         ("هل ارتفع سعر الخبز؟", "ارتفع سعر الخبز"),
+        ("Is the new toll bridge really open?", "the new toll bridge is open"),
+        ("Was the mayor of Tarsh arrested on Friday?", "the mayor of Tarsh was arrested on Friday"),
+        ("Has the bread subsidy just been cut?", "the bread subsidy has just been cut"),
+        ("Is Tarsh the largest port in Nouran?", "Tarsh is the largest port in Nouran"),
+        ("Is the council raising taxes?", "the council is raising taxes"),
+        ("Can raw garlic cure flu?", "raw garlic can cure flu"),
+        ("Did the dam burst?", "the dam did burst"),
+        ("Do phone masts harm bees?", "phone masts harm bees"),
         ("The mayor claims that the port closed", "The mayor claims that the port closed"),
     ],
 )
@@ -68,6 +77,98 @@ def test_framing_comes_off_and_the_original_stays(claim, statement):
 )
 def test_flags(claim, flags):
     assert seen(claim)["flags"] == flags
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Can eating raw onions stop a cold?",
+        "Will Nouran cut fuel prices?",
+        "Will the travel ban end soon?",
+        "Is closing the port legal?",
+        "Is the tower built in 1990 crooked?",
+        "Has the state owned airline collapsed?",
+        "Has the mayor ever lied?",
+        "Was the man who fled arrested?",
+        "Is Nouran Planning a New Tax?",
+        "Do farmers not pay tax?",
+    ],
+)
+def test_a_question_whose_subject_is_not_plain_is_checked_as_asked(question):
+    for message in (question, f"Fact check: {question}", f"Hi all! {question}??"):
+        assert (seen(message)["text"], seen(message)["flags"]) == (question, [])
+
+
+def test_a_question_that_is_stored_in_another_word_order_is_still_found():
+    stored = claim_id("eating can raw onions stop a cold")
+    assert verbatim_id("Can eating raw onions stop a cold?") == stored
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "شو صحيح الجسر وقع؟",
+        "شو، الجسر وقع؟",
+        "إيه ده الجسر وقع؟",
+        "وش صحة ان الجسر وقع؟",
+        "من جد الجسر وقع؟",
+        "الجسر وقع ولا إيه؟",
+        "الجسر وقع، صح ولا إشاعة؟",
+    ],
+)
+def test_a_yes_or_no_question_in_dialect_is_its_statement(question):
+    assert (seen(question)["text"], seen(question)["flags"]) == ("الجسر وقع", [])
+
+
+@pytest.mark.parametrize("question", ["شو صار بالجسر؟", "إيه ده اللي وقع؟", "Do you know who won?"])
+def test_an_open_question_stays_open(question):
+    assert seen(question)["flags"] == ["open_question"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "language"),
+    [
+        ("wazir el se77a esta2al mbare7", "other"),
+        ("se3r el khobz 3am yetla3", "other"),
+        ("ya nas fi idrab bokra", "other"),
+        ("Regierung will Grenzen schließen", "other"),
+        ("Streik bei Lufthansa", "other"),
+        ("Governo aumenta preço do pão", "other"),
+        ("Greve de professores em Lisboa", "other"),
+        ("Ana El Masri wins Cairo marathon", "en"),
+        ("H5N1 hits 3rd farm at 2am", "en"),
+        ("G7 bans B2B sales of PS5", "en"),
+        ("Floods hit São Paulo suburbs", "en"),
+        ("Tour de France rider fails drug test", "en"),
+    ],
+)
+def test_only_english_is_called_english(claim, language):
+    assert seen(claim)["language"] == language
+
+
+@pytest.mark.parametrize(
+    ("message", "cause"),
+    [
+        ("https://mill.example/a?b=1", "only a link"),
+        ("www.mill.example", "only a link"),
+        ("mill.example/story 😱", "only a link"),
+        ("Is this true? https://mill.example/a", "only a link"),
+        ("شوف الرابط https://mill.example/a", "only a link"),
+        ("Thanks a lot for the help!", "thanks"),
+        ("ألف شكر يا جماعة 🌹", "thanks"),
+        ("ok", "thanks"),
+    ],
+)
+def test_links_and_thanks_are_no_claims(message, cause):
+    (rejection,) = typed_claims([message], "test").rejections
+    assert cause in rejection.reason
+
+
+@pytest.mark.parametrize(
+    "claim", ["Oil rose https://mill.example/a", "Oil rose thanks to the war", "الوزير شكر الجيش"]
+)
+def test_a_claim_may_have_a_link_or_thanks_in_it(claim):
+    assert seen(claim)["text"] == claim
 
 
 REPLY = {

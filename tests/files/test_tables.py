@@ -1,7 +1,9 @@
+import csv
 import io
 import json
 from datetime import date
 
+import duckdb
 import polars as pl
 import pytest
 import xlsxwriter
@@ -138,6 +140,79 @@ def test_documents_come_from_tables_pages_and_text(tmp_path):
 
 def test_csv_output_holds_no_formula():
     assert csv_text(pl.DataFrame({"a": ["=1+1", "ok"], "b": [-1, 2]})) == "a,b\n'=1+1,-1\nok,2\n"
+
+
+@pytest.mark.parametrize("text", ["＝1+1", "＠a", "a;=1+1;b", 'a;"+1"', "a\t-1", "a\n=1+1"])
+@pytest.mark.parametrize("separator", ",;\t")
+def test_csv_output_holds_no_formula_under_any_list_separator(text, separator):
+    written = csv_text(pl.DataFrame({"id": [1], "a": [text]}))
+    cells = [cell for row in csv.reader(io.StringIO(written), delimiter=separator) for cell in row]
+    assert not [cell for cell in cells if cell.lstrip('"').startswith(tuple("=＝+-@＠"))]
+
+
+def test_csv_output_leaves_prose_alone():
+    text = "Two things; - one\n- two"
+    assert pl.read_csv(csv_text(pl.DataFrame({"a": [text]})).encode()).item() == text
+
+
+def test_a_file_says_what_it_gave_and_what_went_unused():
+    intake = read("id,Claim,when\n1,Oil rose,May\n2,,\n3,Gas fell,", exclude=("gas",))
+    intake.extend(read('[{"claim": "Oil rose", "desk": "a"}, {"claim": "Gas fell"}]', "b.json"))
+    assert intake.notes == [
+        "claims.csv: took 1 claim, left out 1, passed over 1 by keyword."
+        " Columns read: Claim. Columns not used: id, when.",
+        "b.json: took 2 claims. Columns read: claim. Columns not used: desk.",
+    ]
+    assert read(spreadsheet(), "a.xlsx").notes[0].endswith("Sheets not used: Sheet1.")
+
+
+def fields(intake, *names):
+    return [tuple(row[name] for name in names) for row in intake.sightings]
+
+
+def test_meedan_checks_export_gives_its_rating_and_the_posts_date_or_the_tips():
+    intake = read(
+        "Claim,Item page URL,Status,Created by,Submitted at,Social Media Posted at\n"
+        "Oil rose,https://desk.example/1,Misleading,a,2023-06-09 08:00:00,2023-06-07 10:00:00\n"
+        "Gas fell,https://desk.example/2,In Progress,a,2023-06-10 08:00:00,-\n"
+    )
+    assert fields(intake, "rating", "claim_date", "claimant", "origin_url") == [
+        ("Misleading", date(2023, 6, 7), None, None),
+        (None, date(2023, 6, 10), None, None),
+    ]
+    assert fields(read("claim,status\nOil rose,done"), "rating") == [(None,)]
+
+
+def test_claimskgs_exports_keep_the_claimant_apart_from_the_reviewer():
+    extracted = "claimReview_claimReviewed,claimReview_author_name,creativeWork_author_name\n"
+    assert fields(read(f"{extracted}Oil rose,Desk,The mayor"), "claimant", "reviewer") == [
+        ("The mayor", "Desk")
+    ]
+    explored = "text,ratingName,author,source,sourceURL,link\n"
+    intake = read(f"{explored}Oil rose,FALSE,The mayor,Desk,https://d.example,https://d.example/1")
+    assert fields(intake, "rating", "claimant", "origin_url", "review_url") == [
+        ("FALSE", "The mayor", None, "https://d.example/1")
+    ]
+
+
+def test_parquet_may_have_binary_text_and_columns_of_any_type(tmp_path):
+    duckdb.sql(
+        """SELECT claim, INTERVAL 3 MONTH AS waited, uuid() AS id, MAP {'a': [1]} AS tags,
+                  TIME '09:00' AS at, 1.5::DECIMAL(38, 2) AS cost, DATE '2023-06-07' AS date
+           FROM (VALUES (encode('ارتفع النفط')), ('\\xFF\\xFE'::BLOB)) AS t(claim)"""
+    ).write_parquet(str(tmp_path / "a.parquet"))
+    intake = read_claims(tmp_path / "a.parquet", IntakeOptions())
+    assert fields(intake, "text", "claim_date") == [("ارتفع النفط", date(2023, 6, 7))]
+    assert str(intake.rejections[0]) == "a.parquet, line 2: its claim is binary, and not UTF-8 text"
+    assert intake.notes[0].endswith("not used: waited, id, tags, at, cost.")
+
+
+def test_parquet_may_have_categories_and_zoned_times():
+    late = pl.Series(["2023-06-07 23:30"]).str.to_datetime(time_unit="ns", time_zone="America/Lima")
+    frame = pl.DataFrame({"claim": pl.Series(["Oil rose"], dtype=pl.Categorical), "date": late})
+    frame.write_parquet(buffer := io.BytesIO())
+    intake = read(buffer.getvalue(), "a.parquet")
+    assert fields(intake, "text", "claim_date") == [("Oil rose", date(2023, 6, 7))]
 
 
 def test_real_desk_exports_go_in_whole_and_their_ratings_are_not_truth(public_data):
