@@ -165,9 +165,9 @@ def _telegram_messages(export: Any) -> Iterator[dict[str, Any]]:
     if not isinstance(export, dict):
         return
     if isinstance(export.get("messages"), list):
-        for message in export["messages"]:
-            if isinstance(message, dict) and message.get("type") in ("message", "service"):
-                yield message
+        messages = [message for message in export["messages"] if isinstance(message, dict)]
+        if any(message.get("type") in ("message", "service") for message in messages):
+            yield from messages
     for key in ("chats", "left_chats"):
         chats = export[key].get("list") if isinstance(export.get(key), dict) else None
         for chat in chats if isinstance(chats, list) else ():
@@ -189,6 +189,6 @@ def telegram_chat(values: Sequence[Any]) -> Chat | None:
     rows = []
     for position, message in enumerate(messages, 1):
         said = _telegram_text(message.get("text")).strip()
-        if said and message["type"] == "message":
+        if said and message.get("type") != "service":
             rows.append(Row(position, {"claim": said, "claim_date": message.get("date")}))
     return Chat("Telegram", rows, len(messages) - len(rows)) if messages else None

@@ -3,6 +3,7 @@
 import io
 import zlib
 from pathlib import Path
+from typing import BinaryIO, cast
 from zipfile import BadZipFile, ZipFile
 
 from stancehouse.claims.chats import Chat, is_chat_name, telegram_chat, whatsapp_chat
@@ -54,7 +55,10 @@ def _from_zip(content: bytes, name: str) -> Chat:
             texts = [member for member in packed.infolist() if member.filename.endswith(".txt")]
             # Documents that were sent in the chat may be text files too.
             member = max(texts, key=lambda one: is_chat_name(one.filename), default=None)
-            text = read_limited(packed.open(member), name, member.file_size) if member else b""
+            if member is None:
+                text = b""
+            else:
+                text = read_limited(cast(BinaryIO, packed.open(member)), name, member.file_size)
     # A password or an unknown compression is a RuntimeError.
     except (BadZipFile, RuntimeError, zlib.error) as error:
         raise InputError(f"{name} is not a readable ZIP file: {error}.") from None
