@@ -2,14 +2,16 @@
 
 import gzip
 import json
+import time
 from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 from data import data_folder
 
 from stancehouse.errors import InputError
 from stancehouse.text.normalise import words
-from stancehouse.web.extraction import extract, is_wall
+from stancehouse.web.extraction import extract
 
 
 def grams(text: str) -> Counter:
@@ -22,7 +24,7 @@ def precision_and_recall(page: bytes, expected: str) -> tuple[float, float]:
         article = extract(page, "text/html")
     except InputError:
         return 0, 0
-    found, wanted = grams("" if is_wall(article) else article.text), grams(expected)
+    found, wanted = grams(article.text), grams(expected)
     shared = (found & wanted).total()
     return shared / max(found.total(), 1), shared / wanted.total()
 
@@ -36,4 +38,11 @@ pages = [
 arabic = (folder / "cnn_arabic.expected.txt").read_text(encoding="utf-8")
 pages.append(((folder / "cnn_arabic.html").read_bytes(), arabic))
 precision, recall = np.mean([precision_and_recall(*page) for page in pages], axis=0)
-print(f"{len(pages)} pages: F1 {2 * precision * recall / (precision + recall):.3f}")
+# The first pass paid for the imports, so a second is timed.
+start = time.process_time()
+for page, _ in pages:
+    with suppress(InputError):
+        extract(page, "text/html")
+milliseconds = 1000 * (time.process_time() - start) / len(pages)
+f1 = 2 * precision * recall / (precision + recall)
+print(f"{len(pages)} pages: F1 {f1:.3f}, {milliseconds:.1f} ms a page")

@@ -1,4 +1,4 @@
-"""An article's text, title and date, from HTML or PDF."""
+"""An article's text, title, date and address, from HTML or PDF."""
 
 import re
 from datetime import date
@@ -6,23 +6,16 @@ from typing import NamedTuple
 
 from stancehouse.errors import InputError
 from stancehouse.files.dates import parse_date
-from stancehouse.files.decoding import decode
-from stancehouse.text.normalise import normalise
+from stancehouse.text.language import script_language
 
-_WALL_WORDS = 150
-_WALLS = re.compile(
-    normalise(
-        "we use cookies|(?:site|website) uses cookies|accept (?:all )?cookies|cookie settings"
-        "|we value your privacy|enable javascript|enable cookies"
-        "|javascript is (?:disabled|required)"
-        "|access denied|you have been blocked|checking your browser|are you a (?:robot|human)"
-        "|verify(?:ing)? (?:that )?you are (?:a )?human|complete the captcha|unusual traffic"
-        "|just a moment[.]|subscribe to (?:continue|read)|(?:sign|log) in to (?:continue|read)"
-        "|page not found|not available in your (?:country|region)"
-        "|ملفات تعريف الارتباط|ملفات الكوكيز|تم رفض الوصول|تفعيل جافا|لست روبوت|الصفحة غير موجودة"
-        "|اشترك لمتابعة|الموقع محجوب"
-    )
+_EMPTY = "it has no article text"
+_WALL = "it is a cookie wall or block page"
+# The note that a browser, or the SingleFile extension, puts at the top of a page that it saves.
+_SAVED_FROM = re.compile(
+    r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://[^\s>]+?)"
+    r"(?:\s|-->)"
 )
+_SAVED_NOTE_CHARACTERS = 5_000
 
 
 class Article(NamedTuple):
@@ -32,48 +25,77 @@ class Article(NamedTuple):
     url: str | None = None
 
 
+def is_wall(article: Article) -> bool:
+    """Whether a page is a cookie notice, block page or paywall, and not an article."""
+    from stancehouse.web.walls import only_notices
+
+    return only_notices(article.text, article.title)
+
+
+def own_text(article: Article, had_banner: bool = False) -> Article:
+    """An article less its notices and "read also" lines. A wall or gibberish is refused."""
+    from stancehouse.web.charsets import is_garbled
+    from stancehouse.web.furniture import without_furniture
+    from stancehouse.web.walls import only_notices
+
+    if is_garbled(article.text):
+        raise InputError("its text is garbled, by a wrong encoding or a font without letters")
+    if only_notices(article.text, article.title, had_banner):
+        raise InputError(_WALL)
+    text = without_furniture(article.text)
+    if not text.strip():
+        raise InputError(_EMPTY)
+    return article._replace(text=text)
+
+
 def pdf_article(content: bytes) -> Article:
     from stancehouse.web.pdf import pdf_details, pdf_text
 
     try:
         about = pdf_details(content)
         created = about.get("CreationDate", "").removeprefix("D:")[:8]
-        return Article(pdf_text(content), about.get("Title") or None, parse_date(created))
+        article = Article(pdf_text(content), about.get("Title") or None, parse_date(created))
     except Exception as error:
         raise InputError(f"it is not a readable PDF ({type(error).__name__})") from None
+    return own_text(article)
+
+
+def _saved_from(markup: str) -> str | None:
+    note = _SAVED_FROM.search(markup[:_SAVED_NOTE_CHARACTERS])
+    return note[1] if note else None
 
 
 def html_article(markup: str) -> Article:
     import trafilatura
 
-    # The extensive search would take any year on the page, such as a copyright's, for its date.
-    dates = {"extensive_search": False, "original_date": True, "max_date": "9999-12-31"}
-    found = trafilatura.bare_extraction(
-        markup,
-        with_metadata=True,
-        prune_xpath=["//nav"],
-        include_comments=False,
-        date_extraction_params=dates,
-    )
+    from stancehouse.web.furniture import cut_banners, cut_code, cut_pointers
+    from stancehouse.web.page_dates import DATE_SEARCH, cut_edit_dates, publication_date
+
+    if (page := trafilatura.load_html(markup)) is None:
+        raise InputError(_EMPTY)
+    cut_code(page)
+    had_banner = cut_banners(page)
+    cut_pointers(page)
+    cut_edit_dates(page)
+    # Asked for along with the text, the metadata would cost a guess at the language too.
+    about = trafilatura.extract_metadata(page, date_config=DATE_SEARCH)
+    found = trafilatura.bare_extraction(page, prune_xpath=["//nav"], include_comments=False)
     if not isinstance(found, trafilatura.settings.Document) or not found.text:
-        raise InputError("it has no article text")
-    return Article(found.text, found.title, parse_date(found.date), found.url)
+        raise InputError(_WALL if had_banner else _EMPTY)
+    published = publication_date(page, parse_date(about.date), script_language(found.text))
+    article = Article(found.text, about.title, published, about.url or _saved_from(markup))
+    return own_text(article, had_banner)
 
 
 def extract(content: bytes, content_type: str) -> Article:
-    """Raises `InputError` with the reason if the content is not an article."""
+    """Reads a page. Raises `InputError` with the reason if it is a wall, or no article at all."""
+    from stancehouse.web.charsets import decode_page
+
     kind = content_type.partition(";")[0].strip().lower()
     if content.startswith(b"%PDF-"):
         return pdf_article(content)
     if kind == "text/plain":
-        return Article(decode(content, "it"))
+        return own_text(Article(decode_page(content, content_type)))
     if kind not in ("", "text/html", "application/xhtml+xml"):
         raise InputError(f"it is {kind[:40]}, not an article")
-    return html_article(decode(content, "it"))
-
-
-def is_wall(article: Article) -> bool:
-    """A cookie notice, block page or paywall: short, and says so near its top."""
-    tokens = article.text.split()
-    opening = normalise(f"{article.title or ''} {' '.join(tokens[:40])}")
-    return len(tokens) < _WALL_WORDS and bool(_WALLS.search(opening))
+    return html_article(decode_page(content, content_type))
