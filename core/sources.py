@@ -1,14 +1,36 @@
 """Who published a page."""
 
 import ipaddress
+import re
+import unicodedata
+from collections import deque
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
-from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-from stancehouse.ids import content_id
+from stancehouse.addresses import host, is_address, is_file_name, is_under, is_web_address
+from stancehouse.page_keys import page_id, page_key
+from stancehouse.text.normalise import normalise, words
+from stancehouse.wrappers import hides_publisher, is_copy_address, original
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
+
+__all__ = [
+    "FACT_CHECKERS",
+    "SOCIAL_MEDIA",
+    "UNKNOWN_PUBLISHER",
+    "hides_publisher",
+    "host",
+    "is_on",
+    "is_web_address",
+    "original",
+    "page_id",
+    "page_key",
+    "publisher",
+    "same_publisher",
+    "source_of",
+]
 
 SOCIAL_MEDIA = frozenset(
     """
@@ -27,66 +49,152 @@ FACT_CHECKERS = frozenset(
     reuters.com/fact-check apnews.com/ap-fact-check usatoday.com/story/news/factcheck
     """.split()
 )
-_TRACKING = ("utm_", "fbclid", "gclid", "ocid", "igshid")
+# All pages behind short links share it, since any two of them may be one publisher's.
+UNKNOWN_PUBLISHER = "unknown publisher"
+
+# Hosts that give each blog a subdomain, and that the Public Suffix List lacks.
+_BLOG_DOMAINS = """
+    wordpress.com home.blog news.blog substack.com medium.com tumblr.com weebly.com ghost.io
+    livejournal.com typepad.com over-blog.com canalblog.com beehiiv.com hashnode.dev blogfa.com
+    jimdofree.com mystrikingly.com ahlamontada.com ahlamontada.net yoo7.com maktoobblog.com
+""".split()
+# A pattern for the start of a page's key, and the one name of the blog that it is on.
+_BLOGS = {
+    r"medium\.com/@([^/?#]+)": "medium.com/@{}",
+    r"([\w-]+)\.medium\.com(?![\w.-])": "medium.com/@{}",
+    r"medium\.com/([^/?#]+)": "medium.com/{}",
+    r"(?:open\.)?substack\.com/(?:pub/|@)([\w-]+)": "{}.substack.com",
+    r"([\w-]+)\.files\.wordpress\.com(?![\w.-])": "{}.wordpress.com",
+    r"([\w-]+)\.blogspot\.(?:com?\.)?[a-z]{2}(?![\w.-])": "{}.blogspot.com",
+    r"sites\.google\.com/(?:view|site)/([^/?#]+)": "sites.google.com/view/{}",
+    r"((?:dev\.to|write\.as|note\.com|blogs\.mediapart\.fr)/[^/?#]+)": "{}",
+    r"((?:steemit\.com|hive\.blog|teletype\.in|paragraph\.com)/@[^/?#]+)": "{}",
+}
+_ACCENTS_AND_STOPS = re.compile("[\u0300-\u036f.']")
+_AROUND_A_NAME = frozenset(words("the صحيفة جريدة موقع قناة"))
 
 
 @cache
 def _extractor() -> "TLDExtract":
     from tldextract import TLDExtract
 
-    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+    return TLDExtract(
+        suffix_list_urls=(),
+        cache_dir=None,
+        include_psl_private_domains=True,
+        extra_suffixes=_BLOG_DOMAINS,
+    )
 
 
-@lru_cache(maxsize=50_000)
-def host(url: str) -> str:
-    """The host of an address, with or without its scheme; empty if it has none."""
+def _readable_host(url: str) -> str:
+    """The host, with an Arabic domain in its own letters however it was written."""
+    name = host(url)
+    if "xn--" in name:
+        with suppress(UnicodeError):
+            return name.encode().decode("idna")
+    return name
+
+
+def _blog(url: str) -> str | None:
+    for pattern, name in _BLOGS.items():
+        found = re.match(pattern, page_key(url).lower())
+        if found:
+            return name.format(found[1])
+    return None
+
+
+def _ip_address(name: str) -> str | None:
     try:
-        name = urlsplit(url.strip() if "//" in url else f"//{url.strip()}").hostname or ""
+        return str(ipaddress.ip_address(name))
     except ValueError:
-        return ""
-    return name.rstrip(".").removeprefix("www.")
+        return None
+
+
+def _registered_domain(name: str) -> str:
+    domain = _extractor()(name).top_domain_under_public_suffix or ".".join(name.split(".")[-2:])
+    # A host such as an office's own server has only a name.
+    return domain if is_address(domain) or is_file_name(domain) else _folded(domain)
+
+
+def _folded(name: str) -> str:
+    """One spelling for "The Al-Watan", "al watan" and "AlWatán"."""
+    plain = _ACCENTS_AND_STOPS.sub("", unicodedata.normalize("NFD", normalise(name)))
+    parts = deque(words(plain.replace("&", " and ")))
+    while len(parts) > 1 and parts[0] in _AROUND_A_NAME:
+        parts.popleft()
+    while len(parts) > 1 and parts[-1] in _AROUND_A_NAME:
+        parts.pop()
+    return re.sub(r"\bal ", "al", " ".join(parts)) or name.strip()
 
 
 @lru_cache(maxsize=50_000)
 def publisher(url: str) -> str:
-    """The registered domain, so that arabic.cnn.com and edition.cnn.com are one source."""
-    name = host(url)
-    try:
-        return str(ipaddress.ip_address(name))
-    except ValueError:
-        return _extractor()(name).top_domain_under_public_suffix or ".".join(name.split(".")[-2:])
+    """Who published a page: its registered domain, or its blog on a host of blogs.
+
+    So arabic.cnn.com, edition.cnn.com and an archive's copy of either are one publisher. Given a
+    name in place of an address, it gives that name's one spelling.
+    """
+    if is_file_name(url):
+        return url.lower()
+    if not is_address(url):
+        return _ip_address(url) or _folded(url)
+    if hides_publisher(url):
+        return UNKNOWN_PUBLISHER
+    url = original(url)
+    return _blog(url) or _ip_address(host(url)) or _registered_domain(_readable_host(url))
+
+
+def source_of(url: str | None, named: str) -> str:
+    """A document's `source`: by its address, else by the publisher or file that was `named`.
+
+    Its own result, given as `named`, comes back unchanged.
+    """
+    if url and is_address(url):
+        return publisher(url)
+    return named if is_file_name(named) else publisher(named)
+
+
+def _bare_name(source: str) -> str:
+    return source.partition(".")[0].replace("-", "").replace(" ", "").removeprefix("the")
+
+
+def same_publisher(one: str, other: str) -> bool:
+    """Whether two addresses or names may be one publisher's, as Daily Star and dailystar.com."""
+    one, other = publisher(one), publisher(other)
+    if one == other:
+        return bool(one)
+    if "." in one and "." in other:
+        return False
+    return _bare_name(one) == _bare_name(other)
 
 
 @lru_cache(maxsize=50_000)
-def page_key(url: str) -> str:
-    """Equal for addresses that differ only in scheme, www, escapes, tracking or a last slash."""
-    try:
-        parts = urlsplit(url.strip() if "//" in url else f"//{url.strip()}")
-        port = f":{parts.port}" if parts.port not in (None, 80, 443) else ""
-    except ValueError:
-        return url
-    query = sorted(item for item in parse_qsl(parts.query) if not item[0].startswith(_TRACKING))
-    # Some sites name a page by a bare query (show.php?101) or by a fragment (#!/story/1).
-    bare = sorted(unquote(part) for part in parts.query.split("&") if part and "=" not in part)
-    asked = "&".join(filter(None, [urlencode(query), *bare]))
-    route = f"#{unquote(parts.fragment)}" if parts.fragment.startswith(("!", "/")) else ""
-    return f"{host(url)}{port}{unquote(parts.path).rstrip('/')}?{asked}".rstrip("?") + route
+def _place(url: str) -> tuple[str, str]:
+    """The host and the path of the page itself."""
+    return _readable_host(original(url)), page_key(url).partition("/")[2]
 
 
-def page_id(url: str) -> str:
-    return content_id(page_key(url))
+@lru_cache(maxsize=50_000)
+def _is_whole_blog(site: str) -> bool:
+    """Whether a site is a blog, which may have several addresses, and not a section of one."""
+    key = page_key(site).lower()
+    if "/" in key:
+        return key == _blog(site)
+    return key.partition(".")[2] in (*_BLOG_DOMAINS, "blogspot.com")
 
 
 def is_on(url: str, sites: frozenset[str] | tuple[str, ...]) -> bool:
-    """Whether a page is on one of these sites, subdomains included, or in a section of one."""
-    address = page_key(url)
-    page_host, page_path = host(url), address.partition("/")[2]
+    """Whether a page is on one of these sites, subdomains included, or in a section of one.
+
+    An archive's copy is on the page's own site, and on the archive's too.
+    """
+    page_host, page_path = _place(url)
     for site in sites:
-        section = page_key(site).partition("/")[2]
-        if f".{page_host}".endswith(f".{host(site)}") and page_path.startswith(section):
+        site_host, section = _place(site)
+        if _is_whole_blog(site):
+            found = publisher(url) == publisher(site)
+        else:
+            found = is_under(page_host, site_host) and page_path.startswith(section)
+        if found or (not section and is_copy_address(url) and is_under(host(url), site_host)):
             return True
     return False
-
-
-def is_web_address(url: str) -> bool:
-    return url.lower().startswith(("http://", "https://")) and bool(host(url))

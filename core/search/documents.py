@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from stancehouse import limits
+from stancehouse.addresses import is_address
 from stancehouse.clock import now
 from stancehouse.errors import InputError
 from stancehouse.files.dates import date_order, parse_date
@@ -14,10 +15,16 @@ from stancehouse.files.decoding import read_bytes, read_text
 from stancehouse.files.rows import Columns, Rejection, Row, sift, storable
 from stancehouse.files.tables import TABLE_SUFFIXES, read_table
 from stancehouse.ids import content_id
-from stancehouse.sources import host, page_key, publisher
+from stancehouse.sources import host, page_key, source_of
 from stancehouse.text.language import script_language
 from stancehouse.web.extraction import Article, extract
 
+_DATE_HEADINGS = (
+    "published|date|datePublished|published at|التاريخ|تاريخ النشر|publish date|published date"
+    "|publication date|publishing date|pub date|date publish|date of publication|published on"
+    "|published time|publish time|publication time|article date|release date|post date|posted"
+    "|posted at|posted on|date posted|datetime|وقت النشر|تاريخ المقال|تاريخ الخبر|نشر في"
+)
 COLUMNS = Columns(
     {
         "text": (
@@ -32,14 +39,7 @@ COLUMNS = Columns(
         ),
         "url": ("url", "link", "address", "الرابط"),
         "title": ("title", "headline", "العنوان"),
-        "published": (
-            "published",
-            "date",
-            "datePublished",
-            "published at",
-            "التاريخ",
-            "تاريخ النشر",
-        ),
+        "published": tuple(_DATE_HEADINGS.split("|")),
         "source": ("source", "publisher", "site", "المصدر", "الناشر"),
     },
     required=("text",),
@@ -70,13 +70,14 @@ def make_document(article: Article, acquired: str, source: str) -> dict[str, Any
     url = storable(article.url) if article.url and host(article.url) else None
     title = storable(article.title) if article.title else None
     published = possible(article.published)
-    if url or ("." in source and " " not in source and not source.lower().endswith(SUFFIXES)):
-        source = publisher(url or source) or source
+    # Ids are stored, so they don't follow the folding of names.
+    is_site = is_address(source) and not source.lower().endswith(SUFFIXES)
+    identity = url or (source_of(None, source) if is_site else source)
     return {
-        "document_id": content_id(url or source, title, published, text),
+        "document_id": content_id(identity, title, published, text),
         "url": url,
         "page_key": page_key(url) if url else None,
-        "source": source,
+        "source": source_of(url, source),
         "title": title,
         "published": published,
         "language": script_language(text),
@@ -108,6 +109,11 @@ def _table(path: Path, given_order: str | None) -> DocumentFile:
         return make_document(article, "added", row.optional("source") or path.name)
 
     reading = DocumentFile(*sift(rows, path.name, convert))
+    if reading.documents and not any("published" in row.values for row in rows):
+        reading.notes.append(
+            f"{path.name}: no column was read as the day of publication, so its documents are"
+            " undated. If it has one, call it `published`."
+        )
     if undated:
         reading.notes.append(
             f"{path.name}: {len(undated)} dates are impossible or not whole, and are stored as"
