@@ -98,6 +98,7 @@ class SourceSettings(Section):
     publishers: tuple[str, ...] = ()
     trust_ratings: bool = False
     check: bool | None = None
+    max_age_days: Count | None = None
 
 
 class InboxSettings(Section):
@@ -134,6 +135,7 @@ class DashboardSettings(Section):
 
 class DeskSettings(Section):
     name: str = ""
+    url: str = ""
     review_url: str = ""
     scale: tuple[str, ...] = ("true", "partly true", "misleading", "false", "satire", "unproven")
     means_true: tuple[str, ...] = ("true",)

@@ -1,36 +1,58 @@
 """Rows from RSS and Atom feeds: each entry's headline is a claim."""
 
-import html
-import io
 import re
-from collections.abc import Mapping
-from datetime import date
+from collections.abc import Iterator, Mapping
 
 from stancehouse.errors import InputError
-from stancehouse.files.dates import parse_date
 from stancehouse.files.rows import Row
-from stancehouse.sources import FACT_CHECKERS, is_on
+from stancehouse.sources import FACT_CHECKERS, hides_publisher, is_on, original, same_publisher
+from stancehouse.web.syndication import Entry, feed_entries, stated_day
 
-_TAG = re.compile(r"<[^<>]*>")
+_BEFORE_A_CREDIT = re.compile(r"\s[-–—|]\s")
 
 
-def feed_rows(content: bytes, name: str, headers: Mapping[str, str] | None = None) -> list[Row]:
-    import feedparser
+def _is_credit(ending: str, entry: Entry) -> bool:
+    names = [entry.source_name, entry.source_url]
+    if original(entry.link) != entry.link:
+        names.append(entry.link)
+    return any(same_publisher(ending.strip(), name) for name in names)
 
-    # Given bare bytes, feedparser may open them as a file name.
-    lowered = {key.lower(): value for key, value in (headers or {}).items()}
-    lowered.pop("content-encoding", None)
-    feed = feedparser.parse(io.BytesIO(content), response_headers=lowered)
-    if not feed.get("version"):
+
+def _headline(entry: Entry) -> str:
+    """The title without the " - Publisher" that an aggregator adds."""
+    title = entry.title
+    # Only so far back can a name start, though it may have a dash of its own.
+    start = max(0, len(title) - len(entry.source_name) - 100)
+    for dash in _BEFORE_A_CREDIT.finditer(title, start):
+        if _is_credit(title[dash.end() :], entry):
+            return title[: dash.start()].rstrip()
+    return title
+
+
+def _addresses(entry: Entry, credited: bool) -> list[str]:
+    """Where the entry appeared. An aggregator's own link says nothing of that."""
+    if not entry.source_url or same_publisher(entry.source_url, entry.link):
+        return [entry.link]
+    if hides_publisher(entry.source_url):
+        return [entry.link]
+    if credited or not entry.link or hides_publisher(entry.link):
+        return [entry.source_url]
+    return [entry.link, entry.source_url]
+
+
+def _rows(entry: Entry) -> Iterator[Row]:
+    headline = _headline(entry)
+    values = {"claim": headline or entry.summary, "claim_date": stated_day(entry.written_date)}
+    for address in _addresses(entry, credited=headline != entry.title):
+        role = "review_url" if is_on(address, FACT_CHECKERS) else "origin_url"
+        yield Row(0, values | {role: address})
+
+
+def feed_rows(
+    content: bytes, name: str, headers: Mapping[str, str] | None = None, url: str | None = None
+) -> list[Row]:
+    """A row for each entry and each place where it appeared. `url` is the feed's own address."""
+    entries = feed_entries(content, name, headers, url)
+    if entries is None:
         raise InputError(f"{name} is not an RSS or Atom feed.")
-    rows = []
-    for entry in feed.entries:
-        title = entry.get("title") or entry.get("summary", "")
-        if entry.get("title_detail", {}).get("type") != "text/plain":
-            title = html.unescape(_TAG.sub("", title))
-        stamp = entry.get("published_parsed") or dict(entry).get("updated_parsed")
-        day = parse_date(date(*stamp[:3]) if stamp else entry.get("published"))
-        link = entry.get("link", "")
-        role = "review_url" if is_on(link, FACT_CHECKERS) else "origin_url"
-        rows.append(Row(0, {"claim": title, "claim_date": day, role: link}))
-    return rows
+    return [row for entry in entries for row in _rows(entry)]

@@ -82,3 +82,47 @@ def test_data_commons_keeps_allowed_publishers_for_matching_only(site, source):
     assert [(row["review_url"], row["wanted"]) for row in feed.poll().sightings] == [
         ("https://good.example/1", False)
     ]
+
+
+def test_an_aggregators_feed_is_filtered_by_who_published_each_item(site, source):
+    server = site()
+    items = "".join(
+        f"<item><title>{claim} - {name}</title><link>https://news.google.com/rss/{name}</link>"
+        f'<source url="https://{name}.example">{name}</source></item>'
+        for name, claim in [("good", "Oil rose"), ("junk", "Gas fell")]
+    )
+    server.routes["/rss"] = f'<rss version="2.0"><channel>{items}</channel></rss>'
+    (row,) = source(url=f"{server.url}/rss", publishers=["good.example"]).poll().sightings
+    assert (row["text"], row["origin_url"]) == ("Oil rose", "https://good.example")
+
+
+def test_a_relative_link_starts_from_where_the_feed_moved_to(site, source):
+    server = site()
+    server.routes["/rss"] = (301, "", {"Location": "/news/rss"})
+    server.routes["/news/rss"] = FEED.replace("https://wire.example/", "")
+    (row,) = source(url=f"{server.url}/rss").poll().sightings
+    assert row["origin_url"] == f"{server.url}/news/1"
+
+
+@pytest.mark.parametrize(
+    ("own", "days"), [({}, "30"), ({"max_age_days": 7}, "7"), ({"check": False}, None)]
+)
+def test_fact_check_tools_is_asked_for_recent_claims(site, source, monkeypatch, own, days):
+    monkeypatch.setenv(KEY_VARIABLE, "hush-key")
+    server = site()
+    server.routes["/v1alpha1/claims:search"] = {}
+    assert source(kind="factchecktools", url=server.url, query="oil", **own).poll().problem is None
+    assert server.requests[0].query.get("maxAgeDays") == days
+
+
+def test_fact_check_tools_keeps_the_pages_before_an_error(site, source, monkeypatch):
+    monkeypatch.setenv(KEY_VARIABLE, "hush-key")
+    server = site()
+    server.routes["/v1alpha1/claims:search"] = lambda request: (
+        (503, "")
+        if request.query.get("pageToken")
+        else {"claims": [{"text": "Oil rose", "claimReview": [{}]}], "nextPageToken": "2"}
+    )
+    poll = source(kind="factchecktools", url=server.url, query="oil").poll()
+    assert [row["text"] for row in poll.sightings] == ["Oil rose"]
+    assert (poll.problem, poll.transient) == ("The source wire failed: HTTP 503.", True)
