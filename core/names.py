@@ -13,6 +13,7 @@ SEARCH_OUTCOMES = (
     "empty",
     "bad_query",
     "bad_key",
+    "forbidden",
     "rate_limited",
     "quota_spent",
     "degraded",

@@ -56,6 +56,13 @@ class FetchSettings(Section):
     deadline_seconds: Positive = 30
     max_mb: Positive = 10
     allowed_networks: tuple[IPv4Network | IPv6Network, ...] = ()
+    use_proxy: bool = False
+
+
+class WaybackSettings(Section):
+    base_url: WebAddress = "https://web.archive.org"
+    requests_per_minute: Positive = 24
+    timeout_seconds: Positive = 60
 
 
 class FilterSettings(Section):
@@ -177,9 +184,10 @@ class Settings(BaseSettings):
     encoders: EncoderSettings = EncoderSettings()
     search: SearchSettings = SearchSettings()
     engines: dict[
-        Literal["archive", "wikipedia", "searxng", "tavily", "serper"], EngineSettings
+        Literal["archive", "wikipedia", "searxng", "tavily", "serper", "brave"], EngineSettings
     ] = {}
     fetch: FetchSettings = FetchSettings()
+    wayback: WaybackSettings | None = None
     filter: FilterSettings = FilterSettings()
     verdict: VerdictSettings = VerdictSettings()
     drift: DriftSettings = DriftSettings()

@@ -29,11 +29,15 @@ class Query:
 
 @dataclass(frozen=True)
 class Hit:
-    """A stored document, an article that the engine supplied, or an address to fetch."""
+    """A stored document, an article that the engine supplied, or an address to fetch.
+
+    `alias` is another address of the same page, by which other engines may find it.
+    """
 
     url: str | None
     document_id: str | None = None
     article: Article | None = None
+    alias: str | None = None
 
     @property
     def key(self) -> str:
@@ -69,22 +73,31 @@ class Engine(Protocol):
 
 
 def failure(answers: Sequence[Answer]) -> Answer | None:
-    """Why an engine has not answered a claim. A refused sub-query is no failure by itself."""
-    incomplete = [answer for answer in answers if not answer.complete]
-    if len(incomplete) == len(answers):
-        return incomplete[0]
+    """Why an engine has not answered a claim. The first answer is to the claim itself.
+
+    A refused query is no failure while another is answered, nor is a degraded sub-query.
+    """
+    whole, *parts = answers
+    counted = [whole, *(answer for answer in parts if answer.outcome != "degraded")]
+    incomplete = [answer for answer in counted if not answer.complete]
+    if len(incomplete) == len(counted):
+        return whole
     return next((answer for answer in incomplete if answer.outcome != "bad_query"), None)
 
 
 def fuse(rankings: Sequence[tuple[float, Sequence[Hit]]], limit: int) -> list[Hit]:
     """Weighted reciprocal rank fusion. A page that several engines found is one result."""
+    aliases = {page_key(hit.alias): hit.key for _, hits in rankings for hit in hits if hit.alias}
     scores: dict[str, float] = defaultdict(float)
     found: dict[str, dict[str | None, Hit]] = defaultdict(dict)
     for weight, hits in rankings:
-        for rank, key in enumerate(dict.fromkeys(hit.key for hit in hits), 1):
+        keys = [aliases.get(hit.key, hit.key) for hit in hits]
+        for rank, key in enumerate(dict.fromkeys(keys), 1):
             scores[key] += weight / (_RANK_DAMPING + rank)
-        for hit in hits:
-            found[hit.key].setdefault(hit.document_id, hit)
+        for key, hit in zip(keys, hits, strict=True):
+            first = found[key].setdefault(hit.document_id, hit)
+            if hit.article and not first.article:
+                found[key][hit.document_id] = hit
     best = sorted(scores, key=lambda key: -scores[key])[:limit]
     # The archive may hold several texts of one address, and each is read.
     return [hit for key in best for hit in found[key].values()]

@@ -1,7 +1,9 @@
 """What the web engines share: keys, pacing, a daily budget, stored replies and health."""
 
 import json
+import math
 import os
+import re
 import time
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, TypeVar
@@ -14,23 +16,38 @@ from stancehouse.settings import EngineSettings, Settings
 from stancehouse.sources import is_web_address
 from stancehouse.state import State
 from stancehouse.web.http import Client, Reply, WebError
+from stancehouse.web.pacing import Hold, Pace
 
 DAY_SECONDS = 86_400
 _MAX_REPLY_BYTES = 20 * 2**20
-_SHORT_WAIT_SECONDS = 10
+_LONGEST_WAIT_SECONDS = 60
+_REST_SECONDS = 60
 _FAILURES_BEFORE_GIVING_UP = 5
 _RECENT_REQUESTS = 10
-# No queue of requests is longer than this, so a slot further off means that the clock was set back.
-_MOST_WAITING_REQUESTS = 16
+_OUTCOME_BY_STATUS = {
+    400: "bad_query",
+    403: "forbidden",
+    414: "bad_query",
+    422: "bad_query",
+    429: "rate_limited",
+}
+_LASTING = ("bad_key", "forbidden", "quota_spent")
+_PASSING = ("rate_limited", "failed")
+# Engines read these as operators: quotes, site:, a leading minus, and SearXNG's !, : and <.
+_OPERATORS = re.compile(r"""(?<!\S)[!:<+~-]+|["“”«»*|]|:(?!\d)""")
 Parsed = TypeVar("Parsed")
 
 
 class EngineError(Exception):
-    """An outcome other than results. Its detail is ours, never the server's words."""
+    """An outcome other than results. Its detail is ours, never the server's words.
 
-    def __init__(self, outcome: str, detail: str, hits: tuple[Hit, ...] = ()) -> None:
+    `wait` is the seconds after which the engine may be asked again, if it says.
+    """
+
+    def __init__(self, outcome: str, detail: str, wait: float | None = None) -> None:
         super().__init__(detail)
-        self.answer = Answer(outcome, hits, detail)
+        self.answer = Answer(outcome, detail=detail)
+        self.wait = wait
 
 
 def addresses(results: Any, key: str) -> list[str]:
@@ -40,18 +57,35 @@ def addresses(results: Any, key: str) -> list[str]:
     return [storable(url) for url in urls if isinstance(url, str) and is_web_address(url)]
 
 
-def shortened(text: str, limit: int) -> str:
+def plain(text: str, limit: int) -> str:
+    """A claim as whole words only, so that it can't steer the engine, in so many characters."""
+    while (plainer := _OPERATORS.sub(" ", text)) != text:
+        text = plainer
+    text = " ".join(text.split())
     return text if len(text) <= limit else text[:limit].rsplit(" ", 1)[0]
 
 
+def error_field(reply: Reply, name: str) -> str:
+    """A field of the `error` object in a refusal's JSON. Empty if there is none."""
+    try:
+        return str(json.loads(reply.body, strict=False)["error"][name])
+    except (ValueError, TypeError, LookupError, RecursionError):
+        return ""
+
+
 class WebEngine:
-    """Lives for one run. Once it meets a bad key or a limit, it sends nothing more in that run."""
+    """Lives for one run.
+
+    After a bad key, a spent quota or five failures in a row, it sends nothing more. Asked to wait,
+    it sits out up to a minute. Through a longer wait its queries fail, and then it resumes.
+    """
 
     name: str
     base_url: str = ""
     requests_per_minute: float = 60
     daily_budget: int
     key_variable: ClassVar[str | None] = None
+    needs_key: ClassVar[bool] = False
     statuses: ClassVar[Mapping[int, str]] = {}
 
     def __init__(self, settings: Settings, state: State, fresh: bool = False) -> None:
@@ -63,9 +97,12 @@ class WebEngine:
         self._key = os.environ.get(self.key_variable or "", "").strip()
         self._client = Client(settings.contact, own.timeout_seconds, _MAX_REPLY_BYTES)
         self._state = state
+        self._pace = Pace(state, self.name, self.requests_per_minute)
+        self._hold = Hold(state, self.name)
         self._fresh = fresh
         self._reply_seconds = settings.verdict.fresh_seconds
         self._stopped: EngineError | None = None
+        self._resumes_at = 0.0
         self._failures = 0
 
     def _search(self, query: Query, limit: int) -> list[Hit]:
@@ -79,8 +116,8 @@ class WebEngine:
 
     @property
     def has_given_up(self) -> bool:
-        """Whether it will send nothing more in this run."""
-        return self._stopped is not None
+        """Whether it will send nothing now: for the rest of the run, or through a long wait."""
+        return time.time() < self._resumes_at
 
     def health(self) -> dict[str, Any]:
         """The last request's outcome and time, how the recent ones went, and today's spending."""
@@ -103,52 +140,68 @@ class WebEngine:
     def _budget_key(self) -> str:
         return f"budget {self.name} {now().date()}"
 
-    def _outcome(self, reply: Reply) -> str:
-        common = {400: "bad_query", 414: "bad_query", 422: "bad_query", 429: "rate_limited"}
-        return {**common, **self.statuses}.get(reply.status, "failed")
+    def _at(self, path: str) -> str:
+        """An endpoint's address. Users give `base_url` with its path or without."""
+        return self.base_url.removesuffix(path) + path
 
-    def _advice(self, outcome: str) -> str:
-        return f": check {self.key_variable}" if outcome == "bad_key" else ""
+    def _outcome(self, reply: Reply) -> str:
+        return {**_OUTCOME_BY_STATUS, **self.statuses}.get(reply.status, "failed")
+
+    def _wait(self, reply: Reply) -> float | None:
+        return reply.retry_after
+
+    def _advice(self, reply: Reply) -> str | None:
+        """What the user can do about a refusal."""
+        return f"check {self.key_variable}" if self._outcome(reply) == "bad_key" else None
+
+    def _refusal(self, reply: Reply) -> EngineError:
+        outcome, advice = self._outcome(reply), self._advice(reply)
+        detail = f"HTTP {reply.status}: {advice}" if advice else f"HTTP {reply.status}"
+        return EngineError(outcome, detail, self._wait(reply) if outcome in _PASSING else None)
+
+    def _spend(self, spent: int | None) -> int:
+        if (spent or 0) >= self.daily_budget:
+            raise EngineError("quota_spent", f"today's budget of {self.daily_budget} is spent")
+        return (spent or 0) + 1
 
     def _take_turn(self) -> None:
         """Spends one request of the budget and waits for its slot, across processes."""
-        if self._state.get(f"retry-after {self.name}"):
-            raise EngineError("rate_limited", "it asked us to wait")
+        if self.needs_key and not self._key:
+            raise EngineError("bad_key", f"{self.key_variable} is not set")
+        if not self._hold.sit_out(_LONGEST_WAIT_SECONDS):
+            wait = self._hold.seconds_left()
+            raise EngineError("rate_limited", "it asked us to wait", wait)
+        self._state.update(self._budget_key(), self._spend, 2 * DAY_SECONDS)
+        self._pace.wait()
 
-        def spend(spent: int | None) -> int:
-            if (spent or 0) >= self.daily_budget:
-                raise EngineError("quota_spent", f"today's budget of {self.daily_budget} is spent")
-            return (spent or 0) + 1
+    def _ask(self, url: str, parse: Callable[[Any], Parsed], request: dict[str, Any]) -> Parsed:
+        """Sends one request. Whatever goes wrong is an `EngineError`."""
+        try:
+            reply = self._client.send(url, accept="application/json", **request)
+            if reply.status != 200:
+                raise self._refusal(reply)
+            return parse(json.loads(reply.body, strict=False))
+        except WebError as error:
+            raise EngineError("failed", str(error)) from None
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+            raise EngineError("failed", "its reply is not the JSON that it documents") from None
 
-        self._state.update(self._budget_key(), spend, 2 * DAY_SECONDS)
-        gap = 60 / self.requests_per_minute
+    def _ask_in_turn(
+        self, url: str, parse: Callable[[Any], Parsed], request: dict[str, Any], again: bool = True
+    ) -> Parsed:
+        """Asks once more if the engine names a short wait."""
+        self._take_turn()
+        try:
+            return self._ask(url, parse, request)
+        except EngineError as error:
+            if error.wait is None:
+                raise
+            self._hold.begin(error.wait)
+            if not again or error.wait > _LONGEST_WAIT_SECONDS:
+                raise
+        return self._ask_in_turn(url, parse, request, again=False)
 
-        def next_slot(last: float | None) -> float:
-            ahead = (last or 0) + gap - time.time()
-            if ahead > _MOST_WAITING_REQUESTS * gap:
-                ahead = gap
-            return time.time() + max(ahead, 0)
-
-        slot = self._state.update(f"slot {self.name}", next_slot, 3_600)
-        time.sleep(max(0, slot - time.time()))
-
-    def _send(self, url: str, request: dict[str, Any]) -> Any:
-        for may_wait in (True, False):
-            self._take_turn()
-            reply = self._client.send(url, **request)
-            if reply.status == 200:
-                return json.loads(reply.body, strict=False)
-            outcome, wait = self._outcome(reply), reply.retry_after
-            if outcome == "rate_limited" and wait is not None:
-                if may_wait and wait <= _SHORT_WAIT_SECONDS:
-                    time.sleep(wait)
-                    continue
-                self._state.put(f"retry-after {self.name}", True, wait)
-            break
-        raise EngineError(outcome, f"HTTP {reply.status}{self._advice(outcome)}")
-
-    def _record(self, error: EngineError | None) -> None:
-        answer = error.answer if error else Answer("ok")
+    def _record(self, answer: Answer) -> None:
         health = {"outcome": answer.outcome, "detail": answer.detail, "at": now().isoformat()}
         self._state.put(f"health {self.name}", health, 365 * DAY_SECONDS)
         answered = answer.outcome in ("ok", "bad_query")
@@ -157,29 +210,31 @@ class WebEngine:
             lambda recent: [*(recent or []), answered][-_RECENT_REQUESTS:],
             DAY_SECONDS,
         )
-        self._failures = self._failures + 1 if answer.outcome == "failed" else 0
-        lasting = answer.outcome in ("bad_key", "quota_spent", "rate_limited")
-        if lasting or self._failures >= _FAILURES_BEFORE_GIVING_UP:
-            self._stopped = error
+        self._failures = self._failures + 1 if answer.outcome in _PASSING else 0
+
+    def _back_off(self, error: EngineError) -> None:
+        """Decides whether to send nothing more, for a while or for the rest of the run."""
+        outcome = error.answer.outcome
+        if outcome in _LASTING or self._failures >= _FAILURES_BEFORE_GIVING_UP:
+            self._stopped, self._resumes_at = error, math.inf
+        elif error.wait is not None and error.wait > _LONGEST_WAIT_SECONDS:
+            self._stopped, self._resumes_at = error, time.time() + error.wait
+        elif error.wait is None and outcome == "rate_limited":
+            self._stopped, self._resumes_at = error, time.time() + _REST_SECONDS
 
     def _call(self, url: str, parse: Callable[[Any], Parsed], **request: Any) -> Parsed:
         """One request. `parse` must keep only what is needed, as JSON: that is what is stored."""
         key = f"reply {content_id(url, request.get('params'), request.get('json'))}"
         if not self._fresh and (stored := self._state.get(key)) is not None:
             return stored
-        if self._stopped:
+        if self._stopped and self.has_given_up:
             raise self._stopped.with_traceback(None)
         try:
-            parsed = parse(self._send(url, request))
+            parsed = self._ask_in_turn(url, parse, request)
         except EngineError as error:
-            problem = error
-        except WebError as error:
-            problem = EngineError("failed", str(error))
-        except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
-            problem = EngineError("failed", "its reply is not the JSON that it documents")
-        else:
-            self._record(None)
-            self._state.put(key, parsed, self._reply_seconds)
-            return parsed
-        self._record(problem)
-        raise problem
+            self._record(error.answer)
+            self._back_off(error)
+            raise
+        self._record(Answer("ok"))
+        self._state.put(key, parsed, self._reply_seconds)
+        return parsed

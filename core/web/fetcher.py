@@ -5,12 +5,14 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from http.cookiejar import CookieJar
 from itertools import chain, zip_longest
-from typing import NamedTuple
-from urllib.parse import urljoin, urlsplit
+from typing import Any, NamedTuple
+from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
 from protego import Protego
+from w3lib.html import get_meta_refresh
 
 from stancehouse.errors import InputError
 from stancehouse.settings import Settings
@@ -18,12 +20,18 @@ from stancehouse.sources import host, is_web_address
 from stancehouse.state import State
 from stancehouse.web.extraction import Article, extract, is_wall
 from stancehouse.web.http import AGENT, Client, PrivateAddressError, Reply, WebError
+from stancehouse.web.robots import parse_robots
 
-_REDIRECTS = 5
+REDIRECTS = 5
+_ACCEPT = "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.8"
 _ROBOTS_BYTES = 512_000
 _ROBOTS_SECONDS = 24 * 3600
 _LONGEST_WAIT_SECONDS = 15
+# How long a page may queue at a host whose crawl delay is longer than that.
+_LONGEST_QUEUE_SECONDS = 65
 _REST_SECONDS = 60
+# A later refresh reloads a page that is there to be read.
+_LONGEST_REFRESH_SECONDS = 10
 
 
 class Validators(NamedTuple):
@@ -44,7 +52,8 @@ class Fetched:
     """`url` is the address asked for; the article's own is where the redirects ended.
 
     `unchanged` says that the stored version is still the page's. `barred` says that our own
-    settings refused the address, so the refusal ends when they change.
+    settings refused the address, so the refusal ends when they change. `status` is the HTTP status
+    with which the page itself was refused.
     """
 
     url: str
@@ -54,6 +63,7 @@ class Fetched:
     barred: bool = False
     unchanged: bool = False
     validators: Validators | None = None
+    status: int | None = None
 
 
 @dataclass
@@ -72,8 +82,41 @@ def redirect_target(url: str, reply: Reply) -> str | None:
     return urljoin(url, reply.headers["Location"].encode("latin-1").decode("utf-8", "replace"))
 
 
-def _refusal(reply: Reply, what: str = "") -> WebError:
-    return WebError(f"HTTP {reply.status}{what}", reply.status in (408, 429) or reply.status >= 500)
+def _refresh_target(url: str, reply: Reply) -> str | None:
+    """Where a page's <meta> sends a browser at once."""
+    if reply.status != 200 or "html" not in reply.headers.get("Content-Type", "html").lower():
+        return None
+    seconds, target = get_meta_refresh(reply.body, url)
+    if seconds is None or target is None or seconds > _LONGEST_REFRESH_SECONDS:
+        return None
+    reloads = unquote(urldefrag(target).url) == unquote(urldefrag(url).url)
+    return target if is_web_address(target) and not reloads else None
+
+
+def unfetched(url: str, error: WebError) -> Fetched:
+    barred = isinstance(error, PrivateAddressError)
+    return Fetched(
+        url, reason=str(error), transient=error.transient, barred=barred, status=error.status
+    )
+
+
+def _unparsed(url: str, error: Exception) -> Fetched:
+    """Parsers meet anything on the open web, and one page must not stop the others."""
+    return Fetched(url, reason=f"it could not be parsed ({type(error).__name__})")
+
+
+def read_page(url: str, final: str, reply: Reply) -> Fetched:
+    """The article in the reply from `final`, where a request for `url` ended."""
+    try:
+        article = extract(reply.body, reply.headers.get("Content-Type", ""))
+    except InputError as error:
+        return Fetched(url, reason=str(error))
+    except Exception as error:
+        return _unparsed(url, error)
+    if is_wall(article):
+        return Fetched(url, reason="it is a cookie wall or block page")
+    # A page's own canonical link could name any publisher, so it is not believed.
+    return Fetched(url, article._replace(url=final))
 
 
 class Fetcher:
@@ -87,33 +130,56 @@ class Fetcher:
             limits.deadline_seconds,
             int(limits.max_mb * 2**20),
             limits.allowed_networks,
+            limits.use_proxy,
         )
         self._hosts: dict[str, _Host] = {}
 
     def _host(self, url: str) -> _Host:
         return self._hosts.setdefault(host(url), _Host())
 
-    def _request(self, url: str, delay: float, headers: Mapping[str, str] | None = None) -> Reply:
-        """After it, the host is left alone for `delay`, or if it was slow, as long as it took."""
-        site, key = self._host(url), f"retry-after {host(url)}"
+    def _sit_out_rest(self, url: str) -> None:
+        """Waits for as long as the host asked, in this run or an earlier one."""
+        site = self._host(url)
+        if site.resting_until is None:
+            site.resting_until = self._state.get(f"retry-after {host(url)}") or 0
+        wait = site.resting_until - time.time()
+        if wait > max(_LONGEST_WAIT_SECONDS, self._settings.host_delay_seconds):
+            raise WebError("the site asked us to wait", transient=True)
+        time.sleep(max(wait, 0))
+
+    def _begin_rest(self, url: str, reply: Reply) -> None:
+        rest = _REST_SECONDS if reply.retry_after is None else reply.retry_after
+        self._host(url).resting_until = until = time.time() + rest
+        if reply.retry_after:
+            self._state.put(f"retry-after {host(url)}", until, rest)
+
+    def _await_turn(self, site: _Host, queued_at: float) -> None:
+        """Waits out the pause after the host's last page."""
+        wait = site.next_page_at - time.time()
+        is_long = wait > max(_LONGEST_WAIT_SECONDS, self._settings.host_delay_seconds)
+        if is_long and site.next_page_at - queued_at > _LONGEST_QUEUE_SECONDS:
+            raise WebError("the site asked us to wait", transient=True)
+        time.sleep(max(wait, 0))
+
+    def _request(self, url: str, delay: float, is_new_page: bool, **request: Any) -> Reply:
+        """After it, the host is left alone for `delay`, or if it was slow, as long as it took.
+
+        Only a new page waits for that pause: robots.txt and the rest of a redirect do not.
+        """
+        site, queued_at = self._host(url), time.time()
         with site.lock:
-            if site.resting_until is None:
-                site.resting_until = self._state.get(key) or 0
-            wait = max(site.next_page_at, site.resting_until) - time.time()
-            if wait > max(_LONGEST_WAIT_SECONDS, self._settings.host_delay_seconds):
-                raise WebError("the site asked us to wait", transient=True)
-            time.sleep(max(wait, 0))
+            self._sit_out_rest(url)
+            if is_new_page:
+                self._await_turn(site, queued_at)
             start = time.time()
             try:
-                reply = self._client.send(url, headers=headers)
+                reply = self._client.send(url, **request)
             finally:
-                took = min(time.time() - start, _LONGEST_WAIT_SECONDS)
-                site.next_page_at = time.time() + (delay and max(delay, took))
-            if reply.status == 429 or (reply.status == 503 and reply.retry_after is not None):
-                rest = _REST_SECONDS if reply.retry_after is None else reply.retry_after
-                site.resting_until = time.time() + rest
-                if reply.retry_after:
-                    self._state.put(key, site.resting_until, rest)
+                if delay:
+                    took = min(time.time() - start, _LONGEST_WAIT_SECONDS)
+                    site.next_page_at = time.time() + max(delay, took)
+            if reply.asks_to_wait:
+                self._begin_rest(url, reply)
             return reply
 
     def _robots_text(self, origin: str) -> str:
@@ -121,14 +187,15 @@ class Fetcher:
         if (stored := self._state.get(f"robots {origin}")) is not None:
             return str(stored)
         url = f"{origin}/robots.txt"
-        for _ in range(_REDIRECTS + 1):
-            reply = self._request(url, 0)
+        for _ in range(REDIRECTS + 1):
+            reply = self._request(url, delay=0, is_new_page=False)
             if (target := redirect_target(url, reply)) is None or not is_web_address(target):
                 break
             url = target
-        if (refusal := _refusal(reply, " for robots.txt")).transient:
-            raise refusal
-        text = reply.body[:_ROBOTS_BYTES].decode("utf-8-sig", "replace") * (reply.status < 300)
+        if reply.may_pass:
+            raise WebError(f"HTTP {reply.status} for robots.txt", transient=True)
+        content = reply.body[:_ROBOTS_BYTES] if reply.status < 300 else b""
+        text = content.decode("utf-8-sig", "replace")
         self._state.put(f"robots {origin}", text, _ROBOTS_SECONDS)
         return text
 
@@ -138,7 +205,7 @@ class Fetcher:
         with site.robots_lock:
             if origin not in site.robots:
                 try:
-                    site.robots[origin] = Protego.parse(self._robots_text(origin))
+                    site.robots[origin] = parse_robots(self._robots_text(origin))
                 except WebError as error:
                     site.robots[origin] = error
         if isinstance(rules := site.robots[origin], WebError):
@@ -146,7 +213,9 @@ class Fetcher:
         return rules
 
     def _download(self, url: str, known: Validators | None) -> tuple[str, Reply]:
-        for _ in range(_REDIRECTS + 1):
+        """Follows a page's redirects. The cookies that they set last only that long."""
+        cookies, visited = CookieJar(), set()
+        for _ in range(REDIRECTS + 1):
             if not is_web_address(url):
                 raise WebError("not an http or https address", transient=False)
             rules = self._rules(url)
@@ -154,36 +223,36 @@ class Fetcher:
                 raise WebError("robots.txt forbids it", transient=False)
             delay = max(self._settings.host_delay_seconds, rules.crawl_delay(AGENT) or 0)
             conditions = known.conditions(url) if known else {}
-            reply = self._request(url, delay, conditions)
-            if reply.status == 200 or (reply.status == 304 and conditions):
+            is_new_page = host(url) not in visited
+            visited.add(host(url))
+            reply = self._request(
+                url, delay, is_new_page, headers=conditions, accept=_ACCEPT, cookies=cookies
+            )
+            if target := redirect_target(url, reply) or _refresh_target(url, reply):
+                url = target
+            elif reply.status == 200 or (reply.status == 304 and conditions):
                 return url, reply
-            if (target := redirect_target(url, reply)) is None:
-                raise _refusal(reply)
-            url = target
+            else:
+                raise WebError(f"HTTP {reply.status}", reply.may_pass, reply.status)
         raise WebError("too many redirects", transient=False)
 
     def fetch(self, url: str, known: Validators | None = None) -> Fetched:
         """Downloads a page, unless its server says that the `known` version still stands."""
         try:
             final, reply = self._download(url, known)
-            if reply.status == 304:
-                return Fetched(url, unchanged=True, validators=known)
-            article = extract(reply.body, reply.headers.get("Content-Type", ""))
         except WebError as error:
-            barred = isinstance(error, PrivateAddressError)
-            return Fetched(url, reason=str(error), transient=error.transient, barred=barred)
-        except InputError as error:
-            return Fetched(url, reason=str(error))
+            return unfetched(url, error)
         except Exception as error:
-            # Parsers meet anything on the open web, and one page must not stop the others.
-            return Fetched(url, reason=f"it could not be parsed ({type(error).__name__})")
-        if is_wall(article):
-            return Fetched(url, reason="it is a cookie wall or block page")
+            return _unparsed(url, error)
+        if reply.status == 304:
+            return Fetched(url, unchanged=True, validators=known)
+        fetched = read_page(url, final, reply)
+        if fetched.article is None:
+            return fetched
         validators = Validators(
             final, reply.headers.get("ETag"), reply.headers.get("Last-Modified")
         )
-        # A page's own canonical link could name any publisher, so it is not believed.
-        return Fetched(url, article._replace(url=final), validators=validators)
+        return replace(fetched, validators=validators)
 
     def fetch_all(
         self, urls: Iterable[str], known: Mapping[str, Validators] | None = None

@@ -1,34 +1,42 @@
 """The one way out to the network: bounded in time and size, and silent about keys."""
 
 import io
-import ipaddress
 import os
+import re
 import socket
 import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from http.cookiejar import CookieJar
 from typing import IO, Any
+from urllib.parse import urlsplit
 
 import requests
 import urllib3
 from requests.adapters import HTTPAdapter
 
 from stancehouse import __version__
+from stancehouse.web.networks import Network, is_allowed, is_private_host, resolve
 
 AGENT = "stancehouse"
-Network = ipaddress.IPv4Network | ipaddress.IPv6Network
-_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+_LONGEST_WAIT_SECONDS = 86_400
+_PROXY_HINT = "the environment names a proxy: to use it, set use_proxy = true under [fetch]"
 
 
 class WebError(Exception):
-    """Its message holds no address or header, since either may carry a key."""
+    """Its message holds no address or header, since either may carry a key.
 
-    def __init__(self, reason: str, transient: bool) -> None:
+    `status` is the HTTP status with which a page was refused.
+    """
+
+    def __init__(self, reason: str, transient: bool, status: int | None = None) -> None:
         super().__init__(reason)
         self.transient = transient
+        self.status = status
 
 
 class PrivateAddressError(WebError):
@@ -36,6 +44,30 @@ class PrivateAddressError(WebError):
 
     def __init__(self) -> None:
         super().__init__("a private or loopback address", transient=False)
+
+
+class _NoConnectionError(Exception):
+    """None of a host's addresses took the connection."""
+
+
+def http_time(value: str) -> datetime | None:
+    """The time in a header, in UTC. The asctime form names no zone, and means UTC too."""
+    try:
+        moment = parsedate_to_datetime(value)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def seconds_to_wait(value: str) -> float | None:
+    """A wait given in seconds or as the time at which it ends, up to a day."""
+    if re.fullmatch(r"\d+(\.\d+)?", value.strip()):
+        seconds = float(value)
+    elif end := http_time(value):
+        seconds = end.timestamp() - time.time()
+    else:
+        return None
+    return min(max(seconds, 0), _LONGEST_WAIT_SECONDS)
 
 
 @dataclass(frozen=True)
@@ -47,22 +79,21 @@ class Reply:
     @property
     def retry_after(self) -> float | None:
         """The seconds that the server asks us to wait, up to a day."""
-        value = self.headers.get("Retry-After", "").strip()
-        with suppress(ValueError, TypeError, OverflowError):
-            numeric = value.isdigit()
-            wait = int(value) if numeric else parsedate_to_datetime(value).timestamp() - time.time()
-            return min(max(wait, 0), 86_400)
-        return None
+        return seconds_to_wait(self.headers.get("Retry-After", ""))
+
+    @property
+    def asks_to_wait(self) -> bool:
+        return self.status == 429 or (self.status == 503 and self.retry_after is not None)
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether a refusal is of the moment, or our proxy's, and not about the page."""
+        return self.status in (407, 408, 429) or self.status >= 500
 
 
-def is_allowed(address: str, allowed: Sequence[Network]) -> bool:
-    """Whether an IP address is public, or in a network that the user allows."""
-    ip = ipaddress.ip_address(address.partition("%")[0])
-    if isinstance(ip, ipaddress.IPv6Address):
-        translated = ipaddress.IPv4Address(ip.packed[-4:]) if ip in _NAT64 else None
-        ip = ip.ipv4_mapped or ip.sixtofour or translated or ip
-    public = ip.is_global and not (ip.is_multicast or ip.is_reserved)
-    return public or any(ip in network for network in allowed)
+def _proxy_for(url: str) -> str | None:
+    """The proxy that the environment names for an address."""
+    return requests.utils.select_proxy(url, requests.utils.get_environ_proxies(url))
 
 
 class _Watched(HTTPAdapter):
@@ -80,6 +111,10 @@ class _Watched(HTTPAdapter):
         super().__init__()
         self._timer.start()
 
+    @property
+    def has_connected(self) -> bool:
+        return bool(self._sockets)
+
     def _hang_up(self) -> None:
         self.expired = True
         for opened in self._sockets:
@@ -87,8 +122,7 @@ class _Watched(HTTPAdapter):
                 opened.shutdown(socket.SHUT_RDWR)
 
     def _open(self, connection: Any) -> socket.socket:
-        found = socket.getaddrinfo(connection.host, connection.port, type=socket.SOCK_STREAM)
-        addresses = [str(entry[4][0]) for entry in found]
+        addresses = resolve(connection.host)
         if self._allowed is not None and not all(is_allowed(a, self._allowed) for a in addresses):
             raise PrivateAddressError
         for tried, address in enumerate(addresses):
@@ -98,7 +132,7 @@ class _Watched(HTTPAdapter):
                 # TLS takes the socket over, so the timer needs a handle of its own.
                 self._sockets.append(opened.dup())
                 return opened
-        raise WebError("no connection", transient=True)
+        raise _NoConnectionError
 
     def get_connection_with_tls_context(self, *args: Any, **kwargs: Any) -> Any:
         pool: Any = super().get_connection_with_tls_context(*args, **kwargs)
@@ -115,16 +149,18 @@ class _Watched(HTTPAdapter):
 
 @dataclass(frozen=True)
 class Client:
-    """Follows no redirect and keeps no cookie.
+    """Follows no redirect, and keeps cookies only in a jar that it is given.
 
-    With `allowed` set, it refuses private addresses outside those networks, and uses no proxy,
-    which would resolve names out of its sight. Without, it is for addresses that the user wrote.
+    With `allowed` set, it refuses private addresses outside those networks. It then uses the
+    environment's proxy only with `use_proxy`, since a proxy resolves names out of its sight.
+    Without `allowed`, it is for addresses that the user wrote, and always uses that proxy.
     """
 
     contact: str
     seconds: float
     max_bytes: int
     allowed: Sequence[Network] | None = None
+    use_proxy: bool = False
 
     def send(
         self,
@@ -133,35 +169,70 @@ class Client:
         params: Mapping[str, Any] | None = None,
         json: Mapping[str, Any] | None = None,
         headers: Mapping[str, str] | None = None,
+        accept: str = "*/*",
+        cookies: CookieJar | None = None,
         sink: IO[bytes] | None = None,
     ) -> Reply:
         """A GET, or a POST of `json`. The body goes to `sink` if there is one."""
-        agent = f"{AGENT}/{__version__} ({self.contact or 'fact-checking'})"
-        sent = {"User-Agent": agent, "Accept-Encoding": "gzip, deflate", **(headers or {})}
-        request = requests.Request("POST" if json else "GET", url, sent, params=params, json=json)
-        body = io.BytesIO()
-        with closing(_Watched(self.seconds, self.allowed)) as adapter:
+        sent = {
+            "User-Agent": f"{AGENT}/{__version__} ({self.contact or 'fact-checking'})",
+            "Accept": accept,
+            "Accept-Encoding": "gzip, deflate",
+            **(headers or {}),
+        }
+        method = "POST" if json else "GET"
+        request = requests.Request(method, url, sent, params=params, json=json, cookies=cookies)
+        try:
+            return self._send(request.prepare(), cookies, sink)
+        except (ValueError, urllib3.exceptions.LocationValueError):
+            pass
+        # Raised out here, so that it does not hold the original error, which names the address.
+        raise WebError("an invalid address or header", transient=False)
+
+    def _proxy(self, url: str) -> str | None:
+        """The proxy to go through, if any. It is never asked for a private address."""
+        if self.allowed is None:
+            return _proxy_for(url)
+        proxy = _proxy_for(url) if self.use_proxy else None
+        if proxy and is_private_host(urlsplit(url).hostname or "", self.allowed):
+            raise PrivateAddressError
+        return proxy
+
+    def _send(
+        self, request: requests.PreparedRequest, cookies: CookieJar | None, sink: IO[bytes] | None
+    ) -> Reply:
+        url, body = str(request.url), io.BytesIO()
+        proxy = self._proxy(url)
+        # The proxy is the user's own choice, and is usually on a private network.
+        with closing(_Watched(self.seconds, None if proxy else self.allowed)) as adapter:
             try:
-                status, received = self._download(adapter, request.prepare(), sink or body)
+                response = self._download(adapter, request, proxy, sink or body)
                 failure = None
-            except (ValueError, urllib3.exceptions.LocationValueError):
-                failure = WebError("an invalid address or header", transient=False)
+            except _NoConnectionError:
+                failure = "no connection to the proxy" if proxy else "no connection"
+            except ValueError:
+                # requests' errors for a bad address are OSErrors too.
+                raise
             except (OSError, urllib3.exceptions.HTTPError) as error:
-                failure = WebError(f"no answer ({type(error).__name__})", transient=True)
+                failure = f"no answer ({type(error).__name__})"
             # A body that was cut off at the deadline can look complete.
             if adapter.expired:
-                failure = WebError(f"no whole answer within {self.seconds:g} s", transient=True)
-        # Raised out here, so that it does not hold the original error, which names the address.
+                failure = f"no whole answer within {self.seconds:g} s"
         if failure:
-            raise failure
-        return Reply(status, received, body.getvalue())
+            needs_proxy = not adapter.has_connected and not proxy and _proxy_for(url)
+            raise WebError(f"{failure}; {_PROXY_HINT}" if needs_proxy else failure, transient=True)
+        if cookies is not None:
+            requests.cookies.extract_cookies_to_jar(cookies, request, response.raw)
+        return Reply(response.status_code, response.headers, body.getvalue())
 
     def _download(
-        self, adapter: _Watched, request: requests.PreparedRequest, sink: IO[bytes]
-    ) -> tuple[int, Mapping[str, str]]:
-        proxies = (
-            requests.utils.get_environ_proxies(str(request.url)) if self.allowed is None else {}
-        )
+        self,
+        adapter: _Watched,
+        request: requests.PreparedRequest,
+        proxy: str | None,
+        sink: IO[bytes],
+    ) -> requests.Response:
+        proxies = {"all": proxy} if proxy else {}
         verify = os.environ.get("REQUESTS_CA_BUNDLE") or True
         with adapter.send(request, True, self.seconds, verify, proxies=proxies) as response:
             size = 0
@@ -169,4 +240,4 @@ class Client:
                 if (size := size + len(chunk)) > self.max_bytes:
                     raise WebError(f"over {self.max_bytes / 2**20:g} MB", transient=False)
                 sink.write(chunk)
-            return response.status_code, response.headers
+            return response

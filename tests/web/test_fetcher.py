@@ -1,15 +1,20 @@
 import gzip
+import time
 from datetime import date
 from itertools import pairwise
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from loopback import article, trickle
 from stories import AGREES
+from surroundings import Clock, resolve_only
 
 from stancehouse.settings import FetchSettings, Settings
 from stancehouse.state import State
 from stancehouse.web.fetcher import Fetcher
-from stancehouse.web.http import is_allowed
+from stancehouse.web.http import Client, seconds_to_wait
+from stancehouse.web.networks import is_allowed
 from stancehouse.web.pdf import reading_order
 
 ARABIC = "افتتحت مدينة نوران يوم الأحد أول محطة للطاقة الشمسية في تاريخها، بعد عامين من البناء."
@@ -83,6 +88,10 @@ def test_loopback_in_ipv6_dress_is_not_public(address):
     [
         ("\ufeffUser-agent: *\nDisallow: /a*", "robots.txt forbids it", False),
         ("User-agent: *\nDisallow: /\nAllow: /a", None, False),
+        ("User-agent: Stance\nDisallow: /", None, False),
+        ("User-agent: stancehouse-news\nUser-agent: *house\nDisallow: /", None, False),
+        ("User-agent: StanceHouse/1.0\rDisallow: /", "robots.txt forbids it", False),
+        ("User-agent: s\nAllow: /\nUser-agent: *\nDisallow: /", "robots.txt forbids it", False),
         ((403, "User-agent: *\nDisallow: /"), None, False),
         ((500, ""), "HTTP 500 for robots.txt", True),
     ],
@@ -132,3 +141,121 @@ def test_one_host_is_paced_and_its_retry_after_is_remembered(site, fetcher):
     assert fetcher().fetch(f"{server.url}/0").transient
     assert fetcher().fetch(f"{server.url}/1").transient
     assert server.paths().count("/1") == 1
+
+
+def test_only_the_pages_own_refusal_is_its_status(site, fetcher):
+    gone, down = site(), site()
+    gone.routes["/a"], down.routes["/robots.txt"] = (410, ""), (500, "")
+    pages = fetcher().fetch_all([f"{gone.url}/a", f"{down.url}/a"])
+    assert [page.status for page in pages] == [410, None]
+
+
+def test_a_site_that_blocks_requests_without_accept_is_read(site, fetcher):
+    server = site()
+    server.routes["/a"] = lambda request: (
+        article(AGREES) if request.headers["Accept"] else (403, "")
+    )
+    assert fetcher().fetch(f"{server.url}/a").article.text == AGREES
+    assert Client("", 5, 2**20).send(f"{server.url}/a").status == 200
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="the time zone can't be set")
+def test_a_retry_after_with_no_zone_is_in_utc(site, monkeypatch):
+    server = site()
+    server.routes["/a"] = (429, "", {"Retry-After": time.asctime(time.gmtime(time.time() + 300))})
+    with monkeypatch.context() as abroad:
+        abroad.setenv("TZ", "GST-4")
+        time.tzset()
+        wait = Client("", 5, 2**20).send(f"{server.url}/a").retry_after
+    time.tzset()
+    assert wait == pytest.approx(300, abs=5)
+
+
+def test_a_long_crawl_delay_parts_pages_and_not_a_redirects_hops(site, fetcher, monkeypatch):
+    Clock(monkeypatch)
+    server = site()
+    server.routes["/robots.txt"] = "User-agent: *\nCrawl-delay: 25"
+    for name in "abc":
+        server.routes[f"/{name}"] = (301, "", {"Location": server.page(f"/{name}/", AGREES)})
+    pages = fetcher(workers=1).fetch_all(f"{server.url}/{name}" for name in "abc")
+    assert [page.article.url for page in pages] == [f"{server.url}/{name}/" for name in "abc"]
+    firsts = server.requests[1::2]
+    assert min(later.at - earlier.at for earlier, later in pairwise(firsts)) >= 25
+
+
+def test_a_crawl_delay_of_an_hour_does_not_hold_the_batch(site, fetcher, monkeypatch):
+    clock, server = Clock(monkeypatch), site()
+    server.routes["/robots.txt"] = "User-agent: *\nCrawl-delay: 3600"
+    pages = fetcher(workers=1).fetch_all([server.page("/a", AGREES), server.page("/b", AGREES)])
+    assert ([page.transient for page in pages], clock.skipped) == ([False, True], 0)
+
+
+def test_a_redirects_cookie_goes_back_to_its_own_site_for_that_page_only(site, fetcher):
+    server, other, shared = site(), site(), fetcher()
+    give = (302, "", {"Location": "/a", "Set-Cookie": "seen=1; Path=/"})
+    onward = (302, "", {"Location": other.page("/story", AGREES)})
+    server.routes["/a"] = lambda request: onward if request.headers["Cookie"] == "seen=1" else give
+    assert shared.fetch(f"{server.url}/a").article.text == AGREES
+    shared.fetch(server.page("/b", AGREES))
+    assert [asked.headers["Cookie"] for asked in (*other.requests, server.requests[-1])] == [
+        None
+    ] * 3
+
+
+@pytest.mark.parametrize(
+    ("head", "ends_at"),
+    [
+        ('<meta http-equiv="refresh" content="0; url=/new">', "/new"),
+        ("<META CONTENT=\"3;URL='new'\" HTTP-EQUIV=Refresh>", "/new"),
+        ('<meta http-equiv="refresh" content="600; url=/new">', "/old"),
+        ('<meta http-equiv="refresh" content="5">', "/old"),
+        ('<meta http-equiv="refresh" content="5; url=/old#top">', "/old"),
+        ('<noscript><meta http-equiv="refresh" content="0; url=/new"></noscript>', "/old"),
+    ],
+)
+def test_a_prompt_meta_refresh_is_a_redirect(site, fetcher, head, ends_at):
+    server = site()
+    server.page("/new", AGREES)
+    server.routes["/old"] = article(AGREES).replace("<head>", f"<head>{head}")
+    assert fetcher().fetch(f"{server.url}/old").article.url == server.url + ends_at
+
+
+@pytest.fixture
+def proxy(site, monkeypatch):
+    """A forward proxy, on a network where outside names don't resolve."""
+    server = site()
+    resolve_only(monkeypatch, {"wiki.desk.example": "127.0.0.1"})
+    monkeypatch.setenv("http_proxy", server.url)
+    server.page("/a", AGREES)
+    return server
+
+
+def test_the_proxy_is_used_only_when_asked_for_and_is_hinted_at(proxy, fetcher):
+    url = "http://news.example/a"
+    assert "use_proxy = true" in fetcher(allowed_networks=[]).fetch(url).reason
+    assert not proxy.requests
+    assert fetcher(allowed_networks=[], use_proxy=True).fetch(url).article.text == AGREES
+    assert {request.headers["Host"] for request in proxy.requests} == {"news.example"}
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["127.0.0.1", "127.0.0.1.", "2130706433", "wiki.desk.example", "localhost", "wiki.internal"],
+)
+def test_the_proxy_is_never_asked_for_a_private_address(proxy, fetcher, name):
+    port = proxy.url.rpartition(":")[2]
+    proxy.routes["/out"] = (302, "", {"Location": f"http://{name}:{port}/a"})
+    assert fetcher(allowed_networks=[], use_proxy=True).fetch("http://news.example/out").barred
+    assert proxy.paths() == ["/robots.txt", "/out"]
+
+
+def test_a_host_that_bypasses_the_proxy_is_still_checked(proxy, fetcher, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    assert fetcher(allowed_networks=[], use_proxy=True).fetch(f"{proxy.url}/a").barred
+    assert not proxy.requests
+
+
+@given(st.lists(st.sampled_from("Sun, 6 Nov 0001 9999 08:49:37 1.2.3 GMT -2359 - : ٣ 1e9".split())))
+def test_any_retry_after_gives_no_wait_or_one_of_at_most_a_day(parts):
+    wait = seconds_to_wait(" ".join(parts))
+    assert wait is None or 0 <= wait <= 86_400
