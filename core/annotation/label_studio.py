@@ -1,5 +1,6 @@
 """Label Studio's tasks, and the annotations that it exports."""
 
+import unicodedata
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -53,7 +54,7 @@ def _span(value: Mapping[str, Any], document: str) -> Span:
     converted = [len(units[: 2 * at].decode("utf-16-le", "ignore")) for at in (start, end)]
 
     def spelled(text: str) -> list[str]:
-        return text.replace("\\n", " ").split()
+        return unicodedata.normalize("NFC", text).replace("\\n", " ").split()
 
     for left, right in ((start, end), converted):
         if "text" not in value or spelled(value["text"]) == spelled(document[left:right]):

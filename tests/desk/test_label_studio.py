@@ -66,3 +66,8 @@ def test_a_file_with_no_votes_says_why(tmp_path, content, cause):
     (tmp_path / "export.json").write_text(json.dumps(content))
     with pytest.raises(InputError, match=cause):
         annotation_rows(tmp_path / "export.json")
+
+
+def test_a_quote_with_decomposed_letters_is_the_same_text():
+    span = {"value": {"start": 0, "end": 5, "text": "\u0627\u0654بحرت"}}
+    assert vote(annotation(AGREE, span), "أبحرت العبارة.").spans == ((0, 5),)
