@@ -25,7 +25,7 @@ weights: .venv/ready
 	$(BIN)/python -m recipe.starter
 
 bench: .venv/ready
-	for name in speed overhead latency growth limits soak starter_scores across_languages \
+	for name in speed overhead latency growth limits soak currency bearing starter_scores across_languages \
 		claim_matching intake_flags extraction fetching shuffled_labels dashboard; do \
 		$(BIN)/python benchmarks/$$name.py || exit 1; done
 	$(BIN)/python -m recipe.starter --folds build/folds

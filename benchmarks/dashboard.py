@@ -11,6 +11,7 @@ from pathlib import Path
 import requests
 
 from stancehouse.dashboards.server import running_dashboard
+from stancehouse.flows.runtime.worker import WorkerHost
 from stancehouse.ids import content_id
 from stancehouse.names import VERDICTS
 from stancehouse.warehouse import compaction
@@ -86,7 +87,11 @@ def measure(warehouse: Warehouse) -> None:
     page = (Path(__file__).parent.parent / "docs/queries.md").read_text()
     for number, sql in enumerate(re.findall(r"```sql\n(.*?)```", page, re.S), 1):
         timed(f"query {number}", lambda _, sql=sql: warehouse.connect(sql).sql(sql).pl(), 3)
-    with running_dashboard(warehouse.workspace, None, 0) as address, requests.Session() as session:
+    workers = WorkerHost(warehouse.workspace, keep=False)
+    with (
+        running_dashboard(warehouse.workspace, None, 0, workers) as address,
+        requests.Session() as session,
+    ):
         site = address.removesuffix("/claims")
 
         def token() -> str:

@@ -76,6 +76,8 @@ def sizes(folder: Path) -> None:
 
 
 def fill(root: Path) -> None:
+    root.mkdir()
+    (root / "stancehouse.toml").write_text('model = "fast"')
     warehouse = Warehouse(Workspace(root))
     for start in range(0, STORED_CLAIMS, 1_000):
         invented.add_history(warehouse, range(start, start + 1_000), PAIRS_EACH, DOCUMENTS_EACH)

@@ -19,8 +19,6 @@ from commands import command_line, fresh_cache, run
 from data import data_folder, write_archive
 
 from stancehouse.corpora.formats import read_corpus
-from stancehouse.flows.runtime.worker import record_file
-from stancehouse.workspace import Workspace
 
 CLAIMS = 5
 
@@ -49,7 +47,8 @@ def with_serve(name: str, workspace: Path, claims: list[str]) -> float:
     serve = command_line(workspace, "serve", "--port", 0, "--prefect-port", 0)
     with subprocess.Popen(serve, stdout=subprocess.DEVNULL) as server:
         try:
-            while not record_file(Workspace(workspace)).exists() and server.poll() is None:
+            # Whichever build it is, it writes such a file once its models are loaded.
+            while not any(workspace.glob("*.json")) and server.poll() is None:
                 time.sleep(0.5)
             return measure(name, workspace, claims)
         finally:

@@ -14,11 +14,14 @@ import polars as pl
 from commands import fresh_cache, run, standing_server
 from data import data_folder, write_archive
 
+from stancehouse.checking.orders import Order, Request
 from stancehouse.claims.described import Described
 from stancehouse.claims.intake import typed_claims
 from stancehouse.claims.matching import SHOWN_MATCHES, ClaimIndex
 from stancehouse.corpora.formats import read_corpus
 from stancehouse.expectations.runner import great_expectations
+from stancehouse.flows.runtime.commands import flow_runner
+from stancehouse.flows.runtime.jobs import Parcel
 from stancehouse.search.archive import Archive
 from stancehouse.search.engine import fuse
 from stancehouse.search.exclusions import Exclusions
@@ -60,7 +63,7 @@ def core_calls(
         batch = claims[start : start + settings.batch_size]
         rows = [row for claim in batch for row in found(claim, archive, documents, settings)]
         pairs = pl.DataFrame(rows, schema_overrides={"excluded": pl.String}).with_columns(
-            rank=1, labelled=False, judged=False
+            unjudged=pl.col("excluded").is_null(), exempt=False
         )
         kept = pairs.with_columns(assess(pairs, model, settings.filter)).drop_nulls("stance")
         related = kept.filter(pl.col("stance") != "unrelated")
@@ -85,8 +88,6 @@ def main(name: str = "fast") -> None:
     typed = corpus["claim"].unique(maintain_order=True).gather_every(4).head(CLAIMS).to_list()
     sightings = SIGHTINGS.frame(typed_claims(typed, "benchmark").sightings)
     with tempfile.TemporaryDirectory() as scratch, standing_server(folder := Path(scratch)):
-        from stancehouse.flows.runtime.commands import flow_runner
-
         workspace = Workspace(folder / "workspace")
         run(workspace.root, "archive", "add", write_archive(corpus, folder))
         warehouse, model = Warehouse(workspace), load_model(workspace, name)
@@ -97,11 +98,12 @@ def main(name: str = "fast") -> None:
         great_expectations()
         model.judge(corpus.head(5))
         with flow_runner(workspace) as run_flow:
-            run_flow("checking:check", model=name)
+            run_flow("checking:check", request=Parcel(Request(Order(model=name))))
             fresh_cache(folder)
             start = time.perf_counter()
-            frames = {"sightings": sightings, "selection": sightings.select("claim_id")}
-            stages = run_flow("checking:check", frames, model=name)
+            order, claim_ids = Order(model=name, named=True), sightings["claim_id"].to_list()
+            request = Request(order, claim_ids, tables={"sightings": sightings})
+            stages = run_flow("checking:check", request=Parcel(request)).seconds
             whole = time.perf_counter() - start
         fresh_cache(folder)
         start = time.perf_counter()

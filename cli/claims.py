@@ -60,7 +60,7 @@ def read_intake(typed: list[str], files: list[Path], **options: Any) -> "Intake"
         else:
             content = read_limited(sys.stdin.buffer, "standard input")
             intake.extend(claims_in(content, "standard input", IntakeOptions(**options)))
-    for line in reported_lines(intake.rejections):
+    for line in (*intake.notes, *reported_lines(intake.rejections)):
         note(line)
     return intake
 
@@ -104,7 +104,7 @@ def ingest(
         bool, typer.Option("--match-only", help="Keep these as earlier fact-checks; check none.")
     ] = False,
     sources: Annotated[
-        bool, typer.Option("--sources", help="Poll the inbox and the configured sources.")
+        bool, typer.Option("--sources", help="Poll the inbox, the sources and the publishers.")
     ] = False,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
@@ -117,7 +117,9 @@ def ingest(
         outcomes = run_flow("collecting:collect", found)
         rows = [{"from": name, "outcome": outcome} for name, outcome in outcomes]
         print_rows(
-            rows, as_json, f"There is no file in {found.inbox}, and no source is configured."
+            rows,
+            as_json,
+            f"There is no file in {found.inbox}, and no source or publisher is configured.",
         )
         if not files:
             return
@@ -168,7 +170,7 @@ def check(
     ] = None,
     engine: Annotated[
         list[str] | None,
-        typer.Option(help="archive, wikipedia, searxng, tavily or serper. Repeatable."),
+        typer.Option(help="archive, wikipedia, searxng, tavily, serper or brave. Repeatable."),
     ] = None,
     model: ModelOption = None,
     as_of: Annotated[

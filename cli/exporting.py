@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from stancehouse.warehouse.store import Warehouse
 
 app = typer.Typer(help="Write tables, corpora, reports and tasks to files.", no_args_is_help=True)
+_TASKS_PER_GOLD_PAIR = 5
 _RATED = """
     SELECT * EXCLUDE (evidence), editor_rating AS rating, rated_at AS recorded_at FROM claim_states
     WHERE editor_rating IS NOT NULL ORDER BY rated_at, claim_id
@@ -81,14 +82,14 @@ def report(
 @app.command()
 def claimreview(out: Path, workspace: WorkspaceOption = None) -> None:
     """ClaimReview JSON-LD for the claims that an editor has rated."""
-    from stancehouse.claims.claim_review import claim_review
+    from stancehouse.claims.claim_review import claim_review, missing_settings
 
     warehouse = _opened(workspace, out)
     desk = warehouse.workspace.settings.desk
     rated = warehouse.query(_RATED)
     _write_json([claim_review(row, desk) for row in rated.to_dicts()], out)
-    if not desk.review_url:
-        note("Search engines want each review's address: set review_url under [desk].")
+    if missing := missing_settings(desk):
+        note(f"A review needs its author and address: set {' and '.join(missing)} under [desk].")
     print(f"Wrote {rated.height:,} reviews to {out}.")
 
 
@@ -96,15 +97,18 @@ def claimreview(out: Path, workspace: WorkspaceOption = None) -> None:
 def label_studio(
     out: Path, limit: Annotated[int, typer.Option(min=1)] = 1_000, workspace: WorkspaceOption = None
 ) -> None:
-    """The head of the annotation queue, as Label Studio tasks."""
+    """The head of the annotation queue, with gold pairs among it, as Label Studio tasks."""
     import polars as pl
 
     from stancehouse.annotation.label_studio import task
-    from stancehouse.warehouse.annotation_queue import waiting_pairs, with_texts
+    from stancehouse.warehouse.annotation_queue import gold_pairs, waiting_pairs, with_texts
 
     warehouse = _opened(workspace, out)
     drawn = round(limit * warehouse.workspace.settings.annotation.random_share)
     parts = [waiting_pairs(warehouse, "", True, drawn), waiting_pairs(warehouse, "", False, limit)]
-    pairs = pl.concat(parts).unique("pair_id", maintain_order=True).head(limit)
+    gold = gold_pairs(warehouse, "").head(limit // _TASKS_PER_GOLD_PAIR)
+    chosen = pl.concat([gold, *(part.select(gold.columns) for part in parts)])
+    # An id is a hash, so in its order nothing marks a gold pair.
+    pairs = chosen.unique("pair_id", maintain_order=True).head(limit).sort("pair_id")
     _write_json([task(pair) for pair in with_texts(warehouse, pairs).to_dicts()], out)
     print(f"Wrote {pairs.height:,} tasks to {out}.")

@@ -1,6 +1,7 @@
 """`users` and `annotations import`."""
 
 import sys
+from collections import Counter
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -57,6 +58,9 @@ def list_users(workspace: WorkspaceOption = None, as_json: JsonOption = False) -
 @annotations_app.command("import")
 def import_annotations(
     file: Annotated[Path, typer.Argument(help="Label Studio's JSON export.")],
+    instance: Annotated[
+        str | None, typer.Option(help="A name for each further Label Studio that you use.")
+    ] = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Take in Label Studio's annotations of tasks from `export label-studio`, as votes."""
@@ -75,11 +79,12 @@ def import_annotations(
         "SELECT DISTINCT pair_id, claim_id, document_id FROM pairs", pair_id=ids
     )
     pairs = with_texts(warehouse, stored).rows_by_key("pair_id", named=True, unique=True)
+    voters = set(warehouse.query("SELECT DISTINCT annotator FROM annotations")["annotator"])
 
     def convert(row: Row) -> dict[str, Any]:
         if (pair := pairs.get(row.values["pair_id"])) is None:
             raise InputError("its pair_id is not in this workspace")
-        vote = label_studio.vote(row, pair["text"])
+        vote = label_studio.vote(row, pair["text"], instance, voters)
         label = labelling.label_row(pair["claim_id"], pair["document_id"], vote.stance, vote.spans)
         return label | {"annotator": vote.annotator}
 
@@ -93,3 +98,9 @@ def import_annotations(
     labelling.record(warehouse, votes=fresh)
     warehouse.append(rejections=[vars(rejection) for rejection in rejections])
     print(f"Votes: {len(votes):,} ({len(fresh):,} new). Left out: {len(rejections):,}.")
+    states = Counter(warehouse.query("SELECT state FROM desk_labels", pair_id=ids)["state"])
+    needed = warehouse.workspace.settings.annotation.annotators
+    print(
+        f"Pairs settled: {states['voted'] + states['ruled']:,}. Disputed: {states['disputed']:,}."
+        f" Waiting for {needed} votes: {states['open']:,}."
+    )

@@ -108,6 +108,12 @@ class SourceSettings(Section):
     max_age_days: Count | None = None
 
 
+class PublisherSettings(Section):
+    url: WebAddress
+    max_age_days: Count = 7
+    articles_per_poll: Count = 100
+
+
 class InboxSettings(Section):
     settle_seconds: Annotated[float, Field(ge=0)] = 10
     column: str | None = None
@@ -192,6 +198,7 @@ class Settings(BaseSettings):
     verdict: VerdictSettings = VerdictSettings()
     drift: DriftSettings = DriftSettings()
     sources: dict[str, SourceSettings] = {}
+    publishers: dict[str, PublisherSettings] = {}
     inbox: InboxSettings = InboxSettings()
     schedules: ScheduleSettings = ScheduleSettings()
     serve: ServeSettings = ServeSettings()

@@ -1,10 +1,11 @@
-"""Takes claims in from the inbox and the configured sources."""
+"""Takes in claims from the inbox and the sources, and articles from the watched publishers."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from filelock import FileLock
 from prefect import flow, unmapped
+from prefect.futures import wait
 
 from stancehouse.claims.inbox import ready_files
 from stancehouse.errors import NothingAnsweredError, SourceError
@@ -12,13 +13,14 @@ from stancehouse.tasks.announcing import announce
 from stancehouse.tasks.collecting import collect_file, collect_source
 from stancehouse.tasks.reporting import markdown_table, publish, warn
 from stancehouse.tasks.storing import publish_validations
+from stancehouse.tasks.watching import watch_publisher
 from stancehouse.warehouse.health import record_poll
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.workspace import Workspace
 
 
 class Collected(NamedTuple):
-    """What one inbox file or source gave."""
+    """What one inbox file, source or publisher gave."""
 
     name: str
     outcome: str
@@ -26,21 +28,26 @@ class Collected(NamedTuple):
     failed: bool = False
 
 
-def _poll_sources(warehouse: Warehouse) -> list[Collected]:
-    names = list(warehouse.workspace.settings.sources)
-    if not names:
-        return []
-    futures = collect_source.map(unmapped(warehouse), names)
-    futures.wait()
+def _poll(warehouse: Warehouse) -> list[Collected]:
+    """Asks all the sources and watched publishers at once."""
+    settings = warehouse.workspace.settings
+    futures: dict[tuple[str, str], Any] = {}
+    for kind, poller, names in (
+        ("source", collect_source, list(settings.sources)),
+        ("publisher", watch_publisher, list(settings.publishers)),
+    ):
+        started = poller.map(unmapped(warehouse), names) if names else []
+        futures |= {(kind, name): future for name, future in zip(names, started, strict=True)}
+    wait(list(futures.values()))
     polled = []
-    for name, future in zip(names, futures, strict=True):
+    for (kind, name), future in futures.items():
         try:
             one = Collected(name, future.result(), is_source=True)
         except SourceError as error:
             one = Collected(name, str(error), is_source=True, failed=True)
             warn(one.outcome)
-            announce("source", name, "source.failed", problem=one.outcome)
-        record_poll(warehouse.workspace, name, one.outcome, one.failed)
+            announce(kind, name, "source.failed", problem=one.outcome)
+        record_poll(warehouse.workspace, kind, name, one.outcome, one.failed)
         polled.append(one)
     return polled
 
@@ -50,7 +57,7 @@ def collect_claims(warehouse: Warehouse) -> list[Collected]:
     with FileLock(workspace.lock("collect")):
         files = ready_files(workspace.inbox, workspace.settings.inbox.settle_seconds)
         collected = [Collected(path.name, collect_file(warehouse, path)) for path in files]
-        collected += _poll_sources(warehouse)
+        collected += _poll(warehouse)
     if collected:
         rows = [(one.name, one.outcome) for one in collected]
         publish("intake-summary", {"Taken in": markdown_table(("from", "outcome"), rows)})
@@ -67,7 +74,7 @@ def source_failure(collected: Sequence[Collected]) -> str | None:
 
 @flow(name="collect")
 def collect(workspace: str) -> list[tuple[str, str]]:
-    """Takes in the inbox and the sources, and returns what each gave."""
+    """Takes in the inbox, the sources and the publishers, and returns what each gave."""
     warehouse = Warehouse.whole(Workspace.find(workspace))
     collected = collect_claims(warehouse)
     publish_validations(warehouse)

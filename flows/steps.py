@@ -5,10 +5,9 @@ steps loses nothing, and the next finds where each claim stands.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple
-
-from prefect.utilities.annotations import quote
 
 from stancehouse.checking.orders import Order
 from stancehouse.checking.records import LastSearch, StoredClaim
@@ -21,7 +20,8 @@ from stancehouse.search.services import engine_names, web_engines
 from stancehouse.search.web_engine import WebEngine
 from stancehouse.state import State
 from stancehouse.tasks.announcing import announce
-from stancehouse.tasks.fetching import Pages, fetch
+from stancehouse.tasks.capturing import PageOn, fetch_captures
+from stancehouse.tasks.fetching import Pages, Wanted, fetch
 from stancehouse.tasks.gathering import Search, gathered_tables
 from stancehouse.tasks.matching import match
 from stancehouse.tasks.reading import read
@@ -36,6 +36,7 @@ from stancehouse.warehouse.pages import cited_addresses
 from stancehouse.warehouse.purging import purged_ids
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.web.fetcher import Fetcher
+from stancehouse.web.wayback import Wayback
 from stancehouse.workspace import Workspace
 
 
@@ -45,14 +46,17 @@ class Outlets(NamedTuple):
     uses_archive: bool
     web: list[WebEngine]
     fetcher: Fetcher
+    wayback: Wayback | None
 
     @classmethod
     def of(cls, workspace: Workspace, order: Order) -> "Outlets":
+        settings, state = workspace.settings, State(workspace.state_file)
         chosen = list(order.engines or ())
         return cls(
-            "archive" in engine_names(workspace.settings, chosen),
+            "archive" in engine_names(settings, chosen),
             web_engines(workspace, chosen, order.fresh),
-            Fetcher(workspace.settings, State(workspace.state_file)),
+            Fetcher(settings, state),
+            Wayback(settings, state) if settings.wayback else None,
         )
 
 
@@ -77,22 +81,40 @@ def _search(
     return searches
 
 
+def _from_captures(search: Search) -> tuple[Search, list[PageOn]]:
+    """The search with its pages to be read as they were on the claim's as-of date, if any."""
+    day = search.claim.as_of
+    if day is None:
+        return search, []
+    pages = {rank: PageOn(url, day) for rank, url in search.results.to_fetch.items()}
+    results = replace(search.results, to_fetch={at: page.address for at, page in pages.items()})
+    return search._replace(results=results), list(pages.values())
+
+
 def _fetch(
-    warehouse: Warehouse, searches: Sequence[Search], order: Order, outlets: Outlets
-) -> Pages:
-    purged = purged_ids(warehouse)
-    urls = [url for search in searches for url in search.results.to_fetch.values()]
-    supplied = [article for search in searches for article in search.results.supplied.values()]
+    warehouse: Warehouse, searches: list[Search], order: Order, outlets: Outlets
+) -> tuple[list[Search], Pages]:
+    captures: list[PageOn] = []
+    if outlets.wayback:
+        redirected = list(map(_from_captures, searches))
+        searches = [search for search, _ in redirected]
+        captures = list(dict.fromkeys(page for _, pages in redirected for page in pages))
+    live = [one for one in searches if not (outlets.wayback and one.claim.as_of)]
+    urls = [url for search in live for url in search.results.to_fetch.values()]
     if outlets.web:
+        purged = purged_ids(warehouse)
         urls += [url for search in searches for url in origins_to_fetch(search.claim, purged)]
     if outlets.web or order.again:
         # A cited page may have been corrected, whether or not a search still finds it.
         current = [search.claim.claim_id for search in searches if not search.claim.as_of]
         urls += cited_addresses(warehouse, current)
+    supplied = [article for search in searches for article in search.results.supplied.values()]
     fresh_seconds = 0 if order.fresh else warehouse.workspace.settings.verdict.fresh_seconds
-    stale_before = now() - timedelta(seconds=fresh_seconds)
-    wanted = (list(dict.fromkeys(urls)), supplied, stale_before, purged)
-    return fetch(warehouse, outlets.fetcher, *map(quote, wanted))  # type: ignore[call-overload]
+    wanted = Wanted(urls, now() - timedelta(seconds=fresh_seconds), supplied)
+    pages = fetch(warehouse, outlets.fetcher, wanted, outlets.wayback)
+    if outlets.wayback and captures:
+        pages = pages.joined(fetch_captures(warehouse, outlets.wayback, captures))
+    return searches, pages
 
 
 def gather(
@@ -109,7 +131,7 @@ def gather(
     with tally.timing("search"):
         searches = _search(warehouse, claims, order, archive, engines, tally)
     with tally.timing("fetch"):
-        pages = _fetch(warehouse, searches, order, outlets)
+        searches, pages = _fetch(warehouse, searches, order, outlets)
     with tally.timing("matching"):
         matches = match(warehouse, {claim.claim_id: claim.text for claim in claims})
     with tally.timing("validate and commit"):

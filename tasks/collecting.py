@@ -11,6 +11,7 @@ from stancehouse.errors import InputError, SourceError, WarehouseError
 from stancehouse.files.rows import Rejection
 from stancehouse.state import State
 from stancehouse.tasks.declaring import stage
+from stancehouse.tasks.reporting import say
 from stancehouse.tasks.storing import reported, store
 from stancehouse.warehouse.purging import purged_ids
 from stancehouse.warehouse.recognising import recognised
@@ -25,6 +26,8 @@ def _store(warehouse: Warehouse, intake: Intake) -> str:
         for row in intake.sightings
         if purged.isdisjoint((row["claim_id"], verbatim_id(row["original"])))
     ]
+    for note in intake.notes:
+        say(note)
     batch = {
         "sightings": SIGHTINGS.frame(recognised(warehouse, unpurged)),
         "rejections": reported(intake.rejections),
@@ -65,10 +68,13 @@ def collect_source(warehouse: Warehouse, name: str) -> str:
     workspace = warehouse.workspace
     source = Source(name, workspace.settings, State(workspace.state_file))
     try:
-        outcome = _store(warehouse, source.poll())
+        poll = source.poll()
+        outcome = _store(warehouse, poll)
     except SourceError:
         raise
     except Exception as error:
         raise SourceError(f"The source {name} failed. {_reason(error)}") from None
+    if poll.problem:
+        raise SourceError(f"{poll.problem} What it sent before that is kept.", poll.transient)
     source.done()
     return outcome

@@ -1,7 +1,8 @@
 """Addresses to documents: stored ones where they are current, and else from the web."""
 
-from collections.abc import Collection, Sequence
-from datetime import datetime
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -12,12 +13,31 @@ from stancehouse.search.documents import make_document
 from stancehouse.sources import page_id, page_key
 from stancehouse.tasks.declaring import stage
 from stancehouse.warehouse.pages import KnownPage, known_pages, replacement_rows, stored_versions
+from stancehouse.warehouse.purging import purged_ids
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.intake import DOCUMENTS, FETCHES
 from stancehouse.web.extraction import Article
 from stancehouse.web.fetcher import Fetched, Fetcher
+from stancehouse.web.wayback import Wayback
+from stancehouse.wrappers import is_copy_address
 
 Row = dict[str, Any]
+_DEAD = (404, 410)
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The pages at `urls`, and the articles that an engine `supplied`.
+
+    A stored page is asked for again if it was last seen by `stale_before`. `days` has, by address,
+    the day of publication of pages that may not state one.
+    """
+
+    urls: Sequence[str]
+    stale_before: datetime
+    supplied: Sequence[Article] = ()
+    days: Mapping[str, date] = field(default_factory=dict)
+    acquired: str = "fetched"
 
 
 class Pages(NamedTuple):
@@ -30,6 +50,12 @@ class Pages(NamedTuple):
     unread: dict[str, UnreadPage]
     tables: dict[str, pl.DataFrame]
 
+    def joined(self, other: "Pages") -> "Pages":
+        shared = {name: pl.concat([self.tables[name], rows]) for name, rows in other.tables.items()}
+        return Pages(
+            self.document_ids | other.document_ids, self.unread | other.unread, self.tables | shared
+        )
+
 
 class _Download(NamedTuple):
     """What came of asking for a page, and the document that it gave."""
@@ -38,13 +64,22 @@ class _Download(NamedTuple):
     document: Row | None
 
 
-def _download(page: Fetched) -> _Download:
+def _download(page: Fetched, acquired: str, day: date | None = None) -> _Download:
     if page.article is None:
         return _Download(page, None)
+    article = page.article._replace(published=page.article.published or day)
     try:
-        return _Download(page, make_document(page.article, "fetched", ""))
+        return _Download(page, make_document(article, acquired, ""))
     except InputError as error:
         return _Download(Fetched(page.url, reason=str(error)), None)
+
+
+def _revived(page: Fetched, known: KnownPage, wayback: Wayback | None) -> Fetched:
+    """A dead page's last capture, if no version of it is stored."""
+    if wayback is None or page.status not in _DEAD or known.document_id:
+        return page
+    capture = wayback.fetch(page.url).fetched
+    return capture if capture.article else replace(page, transient=capture.transient)
 
 
 def _is_purged(download: _Download, purged: Collection[str]) -> bool:
@@ -71,13 +106,20 @@ def _fetch_row(download: _Download, known: KnownPage) -> Row:
 def _latest_versions(
     warehouse: Warehouse, downloads: Sequence[_Download], known: dict[str, KnownPage]
 ) -> dict[str, str]:
-    """For each fetched version of these pages, the id of the one that has just come."""
-    arrived = [(page.url, document) for page, document in downloads if document]
+    """For each fetched version of these pages, the id of the one that has just come.
+
+    An archive's copy may be of any age, so it replaces nothing.
+    """
+    arrived = [
+        (page.url, document)
+        for page, document in downloads
+        if document and not is_copy_address(document["url"])
+    ]
     versions = stored_versions(warehouse, (document["url"] for _, document in arrived))
     latest: dict[str, str] = {}
     for asked, document in arrived:
         stored = versions[page_key(document["url"])]
-        earlier = [version.document_id for version in stored if version.acquired == "fetched"]
+        earlier = [version.document_id for version in stored if version.acquired != "added"]
         if asked in known and known[asked].document_id:
             earlier.append(str(known[asked].document_id))
         latest |= dict.fromkeys(earlier, str(document["document_id"]))
@@ -86,23 +128,17 @@ def _latest_versions(
 
 @stage("fetch")
 def fetch(
-    warehouse: Warehouse,
-    fetcher: Fetcher,
-    urls: Collection[str],
-    supplied: Sequence[Article],
-    stale_before: datetime,
-    purged: Collection[str],
+    warehouse: Warehouse, fetcher: Fetcher, wanted: Wanted, wayback: Wayback | None = None
 ) -> Pages:
-    """Gets the pages at `urls`, and takes in the articles that an engine `supplied`.
-
-    A stored page is asked for again, conditionally, if it was last seen by `stale_before`. If that
-    fails, the stored version stands.
-    """
-    known = known_pages(warehouse, urls)
-    due = [url for url in urls if known[url].is_due(stale_before)]
+    """Asks for a stored page conditionally. If that fails, the stored version stands."""
+    known, purged = known_pages(warehouse, wanted.urls), purged_ids(warehouse)
+    due = [url for url, page in known.items() if page.is_due(wanted.stale_before)]
     validators = {url: page.validators for url, page in known.items() if page.validators}
-    asked = [_download(page) for page in fetcher.fetch_all(due, validators)]
-    given = [_download(Fetched(str(article.url), article)) for article in supplied]
+    asked = []
+    for page in fetcher.fetch_all(due, validators):
+        day = known[page.url].published or wanted.days.get(page.url)
+        asked.append(_download(_revived(page, known[page.url], wayback), wanted.acquired, day))
+    given = [_download(Fetched(str(one.url), one), wanted.acquired) for one in wanted.supplied]
     downloads = [one for one in (*asked, *given) if not _is_purged(one, purged)]
 
     document_ids = {url: page.document_id for url, page in known.items() if page.document_id}
@@ -112,8 +148,9 @@ def fetch(
         page.url: UnreadPage(page.reason, page.transient) for page, _ in downloads if page.reason
     }
     fetches = [_fetch_row(one, known[one.page.url]) for one in asked if not _is_purged(one, purged)]
+    documents = [document for _, document in downloads if document]
     tables = {
-        "documents": DOCUMENTS.frame([document for _, document in downloads if document]),
+        "documents": DOCUMENTS.frame(documents).unique("document_id", maintain_order=True),
         "fetches": FETCHES.frame(fetches),
         "replacements": replacement_rows(warehouse, _latest_versions(warehouse, downloads, known)),
     }

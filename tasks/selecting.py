@@ -21,7 +21,7 @@ def search_basis(warehouse: Warehouse, archive: Archive | None, web: Sequence[We
     return content_id(
         warehouse.workspace.settings.search.model_dump(),
         [(engine.name, engine.base_url) for engine in web],
-        archive and archive.sizes().get("added", 0),
+        archive and [archive.sizes().get(way, 0) for way in ("added", "watched")],
         warehouse.query(_FACT_CHECKS).item(),
     )
 

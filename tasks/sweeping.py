@@ -39,7 +39,7 @@ def _arrivals(warehouse: Warehouse) -> dict[str, str]:
     swept = warehouse.query("SELECT coalesce(max(through), '') FROM archive_sweeps").item()
     sql = f"""
         SELECT document_id, {commit_of()} AS arrived FROM {warehouse.stored_rows("documents")}
-        WHERE arrived > ? AND acquired != 'attached'
+        WHERE arrived > ? AND acquired != 'attached' AND captured IS NULL
     """
     return dict(warehouse.query(sql, [swept]).rows())
 

@@ -13,11 +13,13 @@ from stancehouse.errors import ClusterError
 from stancehouse.locks import turn
 from stancehouse.remote import on_worker, unchanged
 from stancehouse.settings import ClusterSettings
+from stancehouse.tasks.reporting import warn
 from stancehouse.workspace import Workspace
 
 Result = TypeVar("Result")
 # Fewer pairs than this would not fill an encoder's batch.
 _FEWEST_PAIRS = 8
+_WORKER_BYTES = 3 * 10**9
 
 
 class Workers:
@@ -111,6 +113,18 @@ class _Cluster(Workers):
         return pl.concat([result() for result in started])
 
 
+def _warn_of_small_workers(client: Any) -> None:
+    """Dask's default limit is a machine's memory over its cores, and it pauses a worker near it."""
+    limits = [
+        one["memory_limit"] for one in client.scheduler_info(n_workers=-1)["workers"].values()
+    ]
+    if any(0 < limit < _WORKER_BYTES for limit in limits):
+        warn(
+            f"A Dask worker may use under {_WORKER_BYTES // 10**9} GB, so Dask may pause or kill"
+            " it. Start it with --memory-limit 4GB."
+        )
+
+
 @contextmanager
 def workers_for(workspace: Workspace) -> Iterator[Workers]:
     settings = workspace.settings.cluster
@@ -134,6 +148,7 @@ def workers_for(workspace: Workspace) -> Iterator[Workers]:
             " or remove the address under [cluster]."
         ) from None
     try:
+        _warn_of_small_workers(client)
         yield _Cluster(client, settings)
     finally:
         client.close()

@@ -90,6 +90,8 @@ def test_the_settings_file_shows_the_real_defaults():
     examples = {
         "engines": True,
         "sources": True,
+        "publishers": True,
+        "wayback": True,
         "inbox": {"column", "date_order"},
         "drift": {"reference"},
         "papers": {"lexicons", "vectors"},

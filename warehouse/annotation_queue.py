@@ -40,6 +40,11 @@ def waiting_pairs(
     return warehouse.query(_WAITING, [annotator, share, drawn_first, limit])
 
 
+def gold_pairs(warehouse: Warehouse, annotator: str) -> pl.DataFrame:
+    """The gold pairs that an annotator has not done."""
+    return warehouse.query(_GOLD, [annotator])
+
+
 def next_pair(warehouse: Warehouse, annotator: str) -> tuple[dict[str, Any] | None, int]:
     """The pair's ids, if any is left, and how many pairs the annotator has done."""
     done = warehouse.query("SELECT count(*) FROM annotations", annotator=[annotator]).item()
@@ -48,7 +53,7 @@ def next_pair(warehouse: Warehouse, annotator: str) -> tuple[dict[str, Any] | No
     )
     waiting, gold = (
         waiting_pairs(warehouse, annotator, drawn, 1),
-        warehouse.query(_GOLD, [annotator]),
+        gold_pairs(warehouse, annotator),
     )
     judged = annotator_scores(warehouse).get(annotator, Score()).seen >= GOLD_BEFORE_JUDGING
     if gold.height and (waiting.is_empty() or _chance(annotator, done) < (0.1 if judged else 0.33)):

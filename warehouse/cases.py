@@ -20,6 +20,7 @@ from stancehouse.checking.records import (
 )
 from stancehouse.reasons import from_rows
 from stancehouse.similarity.scores import SCORES, drop_reason
+from stancehouse.sources import source_of
 from stancehouse.text.sentences import Sentence
 from stancehouse.verdict.rule import VerdictRule
 from stancehouse.warehouse.store import Warehouse
@@ -50,7 +51,7 @@ _LINKS = """
     ) GROUP BY ALL ORDER BY claim_id, rank, document_id
 """
 _DOCUMENTS = """
-    SELECT document_id, url, source, title, published, text, acquired,
+    SELECT document_id, url, source, title, published, text, acquired, captured,
            r.replaced_by, r.recorded_at::DATE AS replaced_on
     FROM documents LEFT JOIN replacements r USING (document_id)
 """
@@ -99,6 +100,8 @@ def _documents(warehouse: Warehouse, document_ids: Collection[str]) -> dict[str,
     documents = {}
     for row in warehouse.query(_DOCUMENTS, document_id=document_ids).iter_rows(named=True):
         successor, day = row.pop("replaced_by"), row.pop("replaced_on")
+        # A stored source may be the archive or cache that an earlier release took for it.
+        row["source"] = source_of(row["url"], row["source"])
         replacement = Replacement(successor, day) if successor else None
         documents[row["document_id"]] = Document(**row, replacement=replacement)
     successors = {one.replacement.document_id for one in documents.values() if one.replacement}
@@ -165,7 +168,7 @@ def load_cases(warehouse: Warehouse, claims: Sequence[StoredClaim]) -> list[Case
         if document_id not in documents:
             continue
         if is_origin:
-            origins[claim_id].append(documents[document_id].text)
+            origins[claim_id].append(documents[document_id])
         if rank is not None or attached is not None:
             candidate = Candidate(documents[document_id], rank, attached is True, attached is False)
             found[claim_id][document_id] = candidate

@@ -33,15 +33,17 @@ def engine_health(workspace: Workspace) -> list[Row]:
     return [_engine_row(workspace, name) for name in names]
 
 
-def record_poll(workspace: Workspace, name: str, outcome: str, failed: bool) -> None:
+def record_poll(workspace: Workspace, kind: str, name: str, outcome: str, failed: bool) -> None:
     polled = {"outcome": outcome, "at": now().isoformat(timespec="seconds"), "failing": failed}
-    State(workspace.state_file).put(f"polled {name}", polled, _KEPT_SECONDS)
+    State(workspace.state_file).put(f"polled {kind} {name}", polled, _KEPT_SECONDS)
 
 
 def source_health(workspace: Workspace) -> list[Row]:
-    """A row for each source in the settings, with its last poll."""
+    """A row for each source and watched publisher in the settings, with its last poll."""
     state, never = State(workspace.state_file), {"outcome": None, "at": None, "failing": False}
+    settings = workspace.settings
     return [
-        {"source": name} | never | (state.get(f"polled {name}") or {})
-        for name in workspace.settings.sources
+        {"source": name, "kind": kind} | (state.get(f"polled {kind} {name}") or never)
+        for kind, names in (("source", settings.sources), ("publisher", settings.publishers))
+        for name in names
     ]

@@ -86,7 +86,9 @@ def _bring_in_step(archive: Archive, warehouse: Warehouse) -> None:
     state = content_id(warehouse.holders("documents"))
     if archive.reflects(state):
         return
-    rows = warehouse.query(f"SELECT document_id FROM {warehouse.stored_rows('documents')}")
+    # A capture is evidence only for the claims that asked for a page as of its day.
+    searchable = f"{warehouse.stored_rows('documents')} WHERE captured IS NULL"
+    rows = warehouse.query(f"SELECT document_id FROM {searchable}")
     stored, indexed = set(rows["document_id"]), archive.document_ids()
     if not indexed <= stored:
         archive.discard()

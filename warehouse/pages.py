@@ -7,15 +7,16 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from stancehouse.sources import host, page_key
+from stancehouse.sources import page_key
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.intake import REPLACEMENTS
 from stancehouse.web.fetcher import Validators
+from stancehouse.wrappers import is_copy_address
 
-# A text that an editor pasted under an address is no version of that page.
+# Neither a text that an editor pasted, nor a capture for an as-of date, is a version of a page.
 _VERSIONS = """
     SELECT url, document_id, acquired, published, recorded_at FROM documents
-    WHERE acquired != 'attached' ORDER BY row_id
+    WHERE acquired != 'attached' AND captured IS NULL ORDER BY row_id
 """
 _CITED = "SELECT DISTINCT page.document_id FROM (SELECT unnest(pages) AS page FROM weighings)"
 
@@ -38,6 +39,7 @@ class KnownPage(NamedTuple):
     refusal: str | None = None
     validators: Validators | None = None
     was_added: bool = False
+    published: date | None = None
 
     def is_due(self, stale_before: datetime) -> bool:
         """Whether to ask its server."""
@@ -66,7 +68,8 @@ def _known_page(fetches: Sequence[Mapping[str, Any]], versions: Sequence[Version
             page = KnownPage(fetch["document_id"], fetch["recorded_at"], None, validators)
         elif fetch["outcome"] == "refused" and not fetch["barred"]:
             page = page._replace(asked_at=fetch["recorded_at"], refusal=fetch["reason"])
-    return page
+    days = {version.document_id: version.published for version in versions}
+    return page._replace(published=days.get(page.document_id or ""))
 
 
 def known_pages(warehouse: Warehouse, urls: Collection[str]) -> dict[str, KnownPage]:
@@ -76,10 +79,12 @@ def known_pages(warehouse: Warehouse, urls: Collection[str]) -> dict[str, KnownP
 
 
 def cited_addresses(warehouse: Warehouse, claim_ids: Collection[str]) -> list[str]:
-    """The addresses from which these claims' evidence was fetched."""
+    """The addresses from which these claims' evidence was fetched, and where it may change."""
     cited = warehouse.query(_CITED, claim_id=claim_ids)["document_id"]
     sql = "SELECT DISTINCT url FROM fetch_history ORDER BY url"
-    return warehouse.query(sql, document_id=cited)["url"].to_list()
+    return [
+        url for url in warehouse.query(sql, document_id=cited)["url"] if not is_copy_address(url)
+    ]
 
 
 def replacement_rows(warehouse: Warehouse, latest: Mapping[str, str]) -> pl.DataFrame:
@@ -104,6 +109,10 @@ def replacement_rows(warehouse: Warehouse, latest: Mapping[str, str]) -> pl.Data
     )
 
 
+def _names_a_page(url: str) -> bool:
+    return any(mark in page_key(url) for mark in "/?#")
+
+
 def _corrects(added: Mapping[str, Any], earlier: Version) -> bool:
     dates = (added["published"], earlier.published)
     return None in dates or dates[0] >= dates[1]
@@ -115,10 +124,11 @@ def corrected_by(
     """For each stored document that one of the `added` corrects, the id of that one.
 
     Texts that come in one import under one address stand together, as parts of a page do. So do
-    those under a site's bare address, which names a publisher and not a page.
+    those under a site's bare address, which names a publisher and not a page. An archive's copy
+    may be of any age, so it corrects nothing.
     """
     rows = added.select("document_id", "url", "page_key", "published").drop_nulls("url").to_dicts()
-    pages = [row for row in rows if row["page_key"] != host(row["url"])]
+    pages = [row for row in rows if _names_a_page(row["url"]) and not is_copy_address(row["url"])]
     versions = stored_versions(warehouse, (row["url"] for row in pages))
     return {
         earlier.document_id: row["document_id"]

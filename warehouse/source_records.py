@@ -23,7 +23,9 @@ def source_records(warehouse: Warehouse) -> list[SourceRecord]:
 
 def read_reliability(warehouse: Warehouse) -> Reliability:
     """The weights of all sources, as the warehouse stands now."""
-    ratings = warehouse.query("SELECT source, rating, weight FROM source_ratings").rows()
+    ratings = warehouse.query(
+        "SELECT source, rating, weight FROM source_ratings ORDER BY row_id"
+    ).rows()
     return Reliability(
         ratings={source: weight for source, _, weight in ratings},
         record=source_records(warehouse),

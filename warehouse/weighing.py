@@ -12,7 +12,7 @@ from stancehouse.checking.records import StoredClaim
 from stancehouse.ids import content_id
 from stancehouse.locks import turn
 from stancehouse.reasons import reason
-from stancehouse.sources import host
+from stancehouse.sources import host, original
 from stancehouse.verdict.record import record_on
 from stancehouse.warehouse import case_rows
 from stancehouse.warehouse.case_rows import Row
@@ -45,7 +45,7 @@ def _weighing_row(claim: StoredClaim, conclusion: Conclusion, through: str, basi
         {
             "document_id": page.document_id,
             "source": page.source,
-            "host": host(page.url or ""),
+            "host": host(original(page.url or "")),
             "weight": page.weight,
             "rated": standing.rated,
             "was_right": record.get(page.source),

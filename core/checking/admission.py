@@ -1,12 +1,14 @@
 """Which of a claim's candidates are heard, with what stance, and which still need the model."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import NamedTuple
 
 from stancehouse.checking.records import Candidate, Case, Judgement
 from stancehouse.claims.flags import facts
 from stancehouse.search.exclusions import Exclusions
 from stancehouse.settings import SearchSettings
+from stancehouse.sources import page_key
 from stancehouse.text.sentences import Sentence
 
 
@@ -64,6 +66,23 @@ def _version_objections(case: Case) -> dict[str, str]:
     return objections
 
 
+def _capture_objections(case: Case) -> dict[str, str]:
+    """By document id, the versions that give way to a page's last capture by the as-of date.
+
+    A capture from after that date, or for a claim that no longer has one, is no evidence.
+    """
+    documents = [candidate.document for candidate in case.candidates]
+    captures = sorted((one.captured, one.document_id, one.url) for one in documents if one.captured)
+    as_of = case.claim.as_of or date.min
+    chosen = {page_key(url or ""): capture for day, capture, url in captures if day <= as_of}
+    return {
+        one.document_id: "of_another_time"
+        for one in documents
+        if one.captured or page_key(one.url or "") in chosen
+        if one.document_id not in chosen.values()
+    }
+
+
 def _excluded(candidate: Candidate, exclusions: Exclusions) -> str | None:
     document = candidate.document
     if candidate.attached:
@@ -106,8 +125,8 @@ def _label(candidate: Candidate, others: Sequence[Candidate]) -> Judgement | Non
 
 
 def admit(case: Case, settings: SearchSettings) -> list[Admission]:
-    exclusions = case.claim.exclusions(settings, case.origin_texts)
-    objections = _version_objections(case)
+    exclusions = case.claim.exclusions(settings, case.origin_pages)
+    objections = _capture_objections(case) | _version_objections(case)
     labelled = [candidate for candidate in case.candidates if candidate.label]
     return [
         Admission(

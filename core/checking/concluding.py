@@ -26,6 +26,9 @@ _WEIGHING_CODE = (
     "claims/flags.py",
     "reasons.py",
     "sources.py",
+    "addresses.py",
+    "wrappers.py",
+    "page_keys.py",
 )
 
 

@@ -50,9 +50,11 @@ class StoredClaim:
     last_search: LastSearch | None = None
     reader: Reader | None = None
 
-    def exclusions(self, settings: SearchSettings, origin_texts: Sequence[str] = ()) -> Exclusions:
-        origins, reviews = tuple(self.origins), tuple(self.reviews)
-        return Exclusions(settings, self.text, origins, tuple(origin_texts), reviews, self.as_of)
+    def exclusions(self, settings: SearchSettings, pages: Sequence["Document"] = ()) -> Exclusions:
+        """`pages` are those of its origins, which show where a short link has led."""
+        origins = (*self.origins, *(page.url for page in pages if page.url))
+        texts = tuple(page.text for page in pages)
+        return Exclusions(settings, self.text, origins, texts, tuple(self.reviews), self.as_of)
 
 
 class Replacement(NamedTuple):
@@ -64,6 +66,8 @@ class Replacement(NamedTuple):
 
 @dataclass(frozen=True)
 class Document:
+    """Only a capture that was got for an as-of date has the day on which it was `captured`."""
+
     document_id: str
     url: str | None
     source: str
@@ -71,6 +75,7 @@ class Document:
     published: date | None
     text: str
     acquired: str
+    captured: date | None = None
     replacement: Replacement | None = None
 
 
@@ -115,4 +120,4 @@ class Candidate:
 class Case:
     claim: StoredClaim
     candidates: Sequence[Candidate]
-    origin_texts: Sequence[str] = ()
+    origin_pages: Sequence[Document] = ()

@@ -73,9 +73,9 @@ def _read(content: bytes, name: str, column: str | None) -> Table | Chat:
     if suffix in _FEEDS:
         return Table(feed_rows(content, name))
     if suffix in _PAGES:
-        if rows := page_rows(content):
+        if rows := page_rows(content, name=name):
             return Table(rows)
-        raise InputError(f"{name} has no ClaimReview JSON-LD, so it names no claim.")
+        raise InputError(f"{name} has no ClaimReview, so it names no claim.")
     if suffix in JSON:
         if b'"dataFeedElement"' in content[:2_000]:
             feed = io.BytesIO(content.removeprefix(b"\xef\xbb\xbf"))

@@ -60,12 +60,8 @@ _JOINS = re.compile(
     rf"|, (?:and|but|while) |،? (?:كما|بينما|فيما|ثم) |،? و(?={_ARABIC_VERB})"
 )
 FLAGS = ("media", "several_facts", *_FLAGS, "open_question", "other_language")
-EDITOR_FLAGS = {
-    "media": "Text can't confirm what a picture or video shows.",
-    "opinion": "It reads as an opinion, not a fact.",
-    "open_question": "It is a question with no yes-or-no answer.",
-    "other_language": "It is in neither Arabic nor English.",
-}
+# Text alone can't decide a claim with one of these. Each is also the code of that reason.
+EDITOR_FLAGS = ("media", "opinion", "open_question", "other_language")
 
 
 def facts(text: str) -> list[str]:

@@ -136,17 +136,18 @@ class Archive:
                 )
 
     def remove(self, documents: Iterable[pl.DataFrame]) -> None:
-        """Takes indexed documents out, and leaves none of their words in the file."""
+        """Takes documents out, and leaves none of their words in the file."""
         rows = [row for frame in documents for row in frame.to_dicts()]
         if not rows:
             return
         with self._index() as index:
             index.execute("PRAGMA secure_delete = ON")
             for row in rows:
-                ((place,),) = index.execute(
-                    "DELETE FROM documents WHERE document_id = ? RETURNING rowid",
-                    [row["document_id"]],
-                )
+                deleting = "DELETE FROM documents WHERE document_id = ? RETURNING place"
+                places = index.execute(deleting, [row["document_id"]]).fetchall()
+                if not places:
+                    continue
+                ((place,),) = places
                 index.execute("DELETE FROM openings WHERE rowid = ?", [place])
                 index.execute(
                     "INSERT INTO terms (terms, rowid, stems) VALUES ('delete', ?, ?)",

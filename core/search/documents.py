@@ -13,11 +13,11 @@ from stancehouse.errors import InputError
 from stancehouse.files.dates import date_order, parse_date
 from stancehouse.files.decoding import read_bytes, read_text
 from stancehouse.files.rows import Columns, Rejection, Row, sift, storable
-from stancehouse.files.tables import TABLE_SUFFIXES, read_table
+from stancehouse.files.tables import TABLE_SUFFIXES, load_table
 from stancehouse.ids import content_id
 from stancehouse.sources import host, page_key, source_of
 from stancehouse.text.language import script_language
-from stancehouse.web.extraction import Article, extract
+from stancehouse.web.extraction import Article, extract, own_text
 
 _DATE_HEADINGS = (
     "published|date|datePublished|published at|التاريخ|تاريخ النشر|publish date|published date"
@@ -61,7 +61,9 @@ def checked_text(text: str) -> str:
 def possible(published: date | None) -> date | None:
     """A date in the future, or the zero of a computer's clock, is unknown."""
     latest = now().date() + timedelta(days=1)
-    return published if published and date(1970, 1, 1) != published <= latest else None
+    if published is None or published == date(1970, 1, 1) or published > latest:
+        return None
+    return published
 
 
 def make_document(article: Article, acquired: str, source: str) -> dict[str, Any]:
@@ -96,7 +98,8 @@ class DocumentFile:
 
 
 def _table(path: Path, given_order: str | None) -> DocumentFile:
-    rows = read_table(path, COLUMNS)
+    table = load_table(path, COLUMNS)
+    rows = table.rows
     order = date_order(rows, "published", path.name, given_order)
     undated = []
 
@@ -105,10 +108,13 @@ def _table(path: Path, given_order: str | None) -> DocumentFile:
         published = possible(parse_date(written, order))
         if written and not published:
             undated.append(f"line {row.line}, {written[:40]!r}")
-        article = Article(row.text("text"), row.optional("title"), published, row.optional("url"))
+        text = checked_text(row.text("text"))
+        article = own_text(Article(text, row.optional("title"), published, row.optional("url")))
         return make_document(article, "added", row.optional("source") or path.name)
 
     reading = DocumentFile(*sift(rows, path.name, convert))
+    if table.unused or table.unused_sheets:
+        reading.notes.append(f"{path.name}: {table.columns_note()}")
     if reading.documents and not any("published" in row.values for row in rows):
         reading.notes.append(
             f"{path.name}: no column was read as the day of publication, so its documents are"
@@ -126,9 +132,12 @@ def read_documents(path: Path, given_order: str | None = None) -> DocumentFile:
     suffix = path.suffix.lower()
     if suffix in TABLE_SUFFIXES:
         return _table(path, given_order)
-    content = Article(read_text(path)) if suffix in _TEXT_SUFFIXES else read_bytes(path)
+    content = read_text(path) if suffix in _TEXT_SUFFIXES else read_bytes(path)
     try:
-        article = content if isinstance(content, Article) else extract(content, "text/html")
+        if isinstance(content, str):
+            article = own_text(Article(checked_text(content)))
+        else:
+            article = extract(content, "text/html")
         return DocumentFile([make_document(article, "added", path.name)])
     except InputError as error:
         raise InputError(f"{path.name}: {error}.") from None

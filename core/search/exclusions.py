@@ -5,7 +5,14 @@ from datetime import date
 
 from stancehouse.settings import SearchSettings
 from stancehouse.similarity.copies import is_copy, shingles
-from stancehouse.sources import FACT_CHECKERS, SOCIAL_MEDIA, is_on, page_key, publisher
+from stancehouse.sources import (
+    FACT_CHECKERS,
+    SOCIAL_MEDIA,
+    hides_publisher,
+    is_on,
+    page_key,
+    same_publisher,
+)
 from stancehouse.text.cues import count_denials
 
 
@@ -28,7 +35,7 @@ class Exclusions:
             return "own_review"
         if is_on(url, SOCIAL_MEDIA):
             return "social_media"
-        if publisher(url) in filter(None, map(publisher, self.origins)):
+        if any(same_publisher(url, origin) for origin in self.origins):
             return "origin"
         if is_on(url, self.settings.excluded_sources):
             return "excluded_source"
@@ -44,6 +51,8 @@ class Exclusions:
     def of_document(self, address: str, text: str, published: date | None) -> str | None:
         if reason := self.of_address(address):
             return reason
+        if hides_publisher(address):
+            return "hidden_publisher"
         if self.as_of and published and published > self.as_of:
             return "after_as_of"
         if self.as_of and not published and not self.settings.keep_undated:

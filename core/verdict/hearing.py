@@ -14,10 +14,13 @@ from stancehouse.verdict.voices import Voice, voices
 NO_QUOTE = "no_quote"
 TOO_OLD = "too_old"
 UNDATED = "undated_today"
+ONLY_EDIT_DATE = "only_edit_date"
 SATIRE = "satire"
 BEFORE_THE_EVENT = "before_the_event"
 ELSEWHERE = "elsewhere"
 OVERRIDDEN = "overridden"
+# An old article there looks new after any small edit.
+_DATED_BY_EDITS = ("wikipedia.org",)
 
 
 class Hearing(NamedTuple):
@@ -34,6 +37,8 @@ def _objection(claim: Claim, page: Evidence, debunks: bool, satirical: bool) -> 
         return NO_QUOTE
     if claim.oldest and page.published and page.published < claim.oldest:
         return TOO_OLD
+    if claim.oldest and page.source in _DATED_BY_EDITS:
+        return ONLY_EDIT_DATE
     if debunks:
         # A debunk of satire names it and quotes it, so only its own source can discredit it.
         return SATIRE if is_satire_source(page) else None

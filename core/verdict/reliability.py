@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from stancehouse.addresses import is_address, is_under
 from stancehouse.errors import InputError
 from stancehouse.files.rows import Columns, Row, all_or_nothing
 from stancehouse.files.tables import read_table
-from stancehouse.sources import host
+from stancehouse.sources import host, original, source_of
 from stancehouse.text.normalise import normalise, words
 from stancehouse.verdict.rule import HIGH_RATING, RECORD_MAX_WEIGHT, RECORD_PRIOR_CLAIMS
 
@@ -54,12 +55,18 @@ def is_satire_rating(rating: str) -> bool:
     return any(words(rating) == words(name) for name in _SATIRE.split("|"))
 
 
+def rated_name(written: str) -> str:
+    """What a rating is of: a blog, a host, or a publisher's name in its one spelling."""
+    source = source_of(None, written)
+    is_host = is_address(written) and is_under(host(original(written)), source)
+    return host(original(written)) if is_host else source
+
+
 def _rating(row: Row) -> dict[str, Any]:
     source, rating = row.text("source").strip(), row.text("rating").strip()
     if not source:
         raise InputError("it names no source")
-    name = host(source) if "." in source and " " not in source else source
-    return {"source": name, "rating": rating, "weight": _weight(rating)}
+    return {"source": rated_name(source), "rating": rating, "weight": _weight(rating)}
 
 
 def read_source_ratings(path: Path) -> list[dict[str, Any]]:
@@ -90,15 +97,17 @@ class Reliability:
 
         `satirical` names those of the rated sources whose rating is satire.
         """
-        self._ratings = ratings
-        self._satirical = satirical
+        self._ratings = {rated_name(name): weight for name, weight in ratings.items()}
+        self._satirical = set(map(rated_name, satirical))
         self._entries = {(source, claim): right for source, claim, right in record}
         self._counts = Counter((source, right) for (source, _), right in self._entries.items())
 
     def _rated_name(self, source: str, url: str | None) -> str | None:
         """The most specific name under which a page's source is rated."""
-        labels = host(url or "").split(".")
-        names = [*(".".join(labels[at:]) for at in range(len(labels))), source]
+        labels = host(original(url or "")).split(".")
+        hosts = [".".join(labels[at:]) for at in range(len(labels))]
+        # A blog is more specific than the host that it is on.
+        names = [source, *hosts] if "/" in source else [*hosts, source]
         return next((name for name in names if name in self._ratings), None)
 
     def _rating(self, source: str, url: str | None) -> float:

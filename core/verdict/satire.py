@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-from stancehouse.sources import host, is_on, page_key
+from stancehouse.sources import host, is_on, original, page_key
 from stancehouse.text.normalise import normalise, words
 from stancehouse.text.sentences import split_sentences
 from stancehouse.text.stems import stems
@@ -98,7 +98,7 @@ _SHORTEST_NAME = 6
 
 def _in_satire_section(url: str) -> bool:
     folders = unquote(page_key(url)).partition("?")[0].split("/")[1:-1]
-    subdomains = host(url).split(".")[:-2]
+    subdomains = host(original(url)).split(".")[:-2]
     for part in (*folders, *subdomains):
         named = set(words(part)) - _SECTION_COMPANIONS
         if named and named <= _SECTIONS:

@@ -7,6 +7,7 @@ from itertools import combinations
 from scipy.cluster.hierarchy import DisjointSet
 
 from stancehouse.similarity.copies import is_copy
+from stancehouse.sources import same_publisher
 from stancehouse.verdict.evidence import Evidence
 from stancehouse.verdict.rule import COPIED_QUOTE_SHARE, COPIED_QUOTE_WORDS
 
@@ -74,7 +75,7 @@ def grouped(
 
 
 def _one_voice(one: Evidence, other: Evidence) -> bool:
-    return one.source == other.source or one_story(one, other)
+    return same_publisher(one.source, other.source) or one_story(one, other)
 
 
 def voices(side: Sequence[Evidence], debunk_ids: Collection[str]) -> list[Voice]:

@@ -25,13 +25,6 @@ class Article(NamedTuple):
     url: str | None = None
 
 
-def is_wall(article: Article) -> bool:
-    """Whether a page is a cookie notice, block page or paywall, and not an article."""
-    from stancehouse.web.walls import only_notices
-
-    return only_notices(article.text, article.title)
-
-
 def own_text(article: Article, had_banner: bool = False) -> Article:
     """An article less its notices and "read also" lines. A wall or gibberish is refused."""
     from stancehouse.web.charsets import is_garbled

@@ -18,7 +18,7 @@ from stancehouse.errors import InputError
 from stancehouse.settings import Settings
 from stancehouse.sources import host, is_web_address
 from stancehouse.state import State
-from stancehouse.web.extraction import Article, extract, is_wall
+from stancehouse.web.extraction import Article, extract
 from stancehouse.web.http import AGENT, Client, PrivateAddressError, Reply, WebError
 from stancehouse.web.robots import parse_robots
 
@@ -113,8 +113,6 @@ def read_page(url: str, final: str, reply: Reply) -> Fetched:
         return Fetched(url, reason=str(error))
     except Exception as error:
         return _unparsed(url, error)
-    if is_wall(article):
-        return Fetched(url, reason="it is a cookie wall or block page")
     # A page's own canonical link could name any publisher, so it is not believed.
     return Fetched(url, article._replace(url=final))
 

@@ -51,8 +51,9 @@ class Poller:
         self._seen: dict[str, Any] = state.get(key) or {}
         self._chosen_host = host(chosen_url or url)
         self._chosen = Client(settings.contact, seconds, max_bytes)
+        fetch = settings.fetch
         self._elsewhere = Client(
-            settings.contact, seconds, max_bytes, settings.fetch.allowed_networks
+            settings.contact, seconds, max_bytes, fetch.allowed_networks, fetch.use_proxy
         )
 
     @property

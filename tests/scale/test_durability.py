@@ -32,10 +32,11 @@ def sightings(*texts):
 
 
 def test_a_short_soak_of_real_kills_changes_nothing(prefect_api):
-    soak = [sys.executable, BENCHMARKS / "soak.py", "8", "1"]
+    soak = [sys.executable, BENCHMARKS / "soak.py", "7", "1"]
     ended = subprocess.run(soak, capture_output=True, text=True)
     assert ended.returncode == 0, ended.stderr
-    assert ended.stdout.startswith("8 kills, {'check': 2, 'label': 2, 'train': 2, 'compact': 2}")
+    assert ended.stdout.startswith("7 kills, {'migrate': 1, 'check': 1, 'label': 1, 'train': 1")
+    assert "pages fetched: 16" in ended.stdout
 
 
 def test_two_runs_at_once_add_no_row_and_send_no_query_twice(warehouse, site, prefect_api):

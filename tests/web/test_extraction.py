@@ -7,7 +7,7 @@ import pytest
 from stancehouse.errors import InputError
 from stancehouse.settings import FetchSettings, Settings
 from stancehouse.state import State
-from stancehouse.web.extraction import Article, extract, is_wall
+from stancehouse.web.extraction import Article, extract, own_text
 from stancehouse.web.fetcher import Fetcher
 
 ENGLISH = [
@@ -107,7 +107,8 @@ def test_walls_are_refused(title, lines):
         read(page(f"<div>{paragraphs(lines)}</div>", title=title))
     with pytest.raises(InputError, match="wall"):
         extract("\n".join([title, *lines]).encode(), "text/plain")
-    assert is_wall(Article("\n".join(lines), title))
+    with pytest.raises(InputError, match="wall"):
+        own_text(Article("\n".join(lines), title))
 
 
 @pytest.mark.parametrize(
@@ -129,7 +130,7 @@ def test_walls_are_refused(title, lines):
 def test_a_short_article_on_cookies_or_access_is_an_article(title, text, banner):
     article = read(page(f"{banner}<article><p>{text}</p></article>", title=title))
     assert article.text == text
-    assert not is_wall(article)
+    assert own_text(article) == article
 
 
 @pytest.mark.parametrize(

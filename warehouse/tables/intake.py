@@ -48,19 +48,22 @@ REJECTIONS = Table(
 
 DOCUMENTS = Table(
     "documents",
-    "The local archive: documents added, fetched or attached.",
+    "The local archive: documents added, fetched, taken from a watched publisher, or attached.",
     "fact",
     ("document_id",),
     (
         Column("document_id", "Made from the address, title, date and text."),
         Column("url", "Its address.", optional=True),
         Column("page_key", "The address without scheme, www or tracking.", optional=True),
-        Column("source", "Its publisher's domain, else the source or file named on import."),
+        Column(
+            "source", "Its publisher's domain or blog, else the source or file named on import."
+        ),
         Column("title", "Its headline.", optional=True),
         Column("published", "Its date of publication.", pl.Date, optional=True),
         Column("language", "By script.", allowed=LANGUAGES),
         Column("text", "The text that every offset indexes."),
-        Column("acquired", "How it came.", allowed=("added", "fetched", "attached")),
+        Column("acquired", "How it came.", allowed=("added", "fetched", "watched", "attached")),
+        Column("captured", "For an as-of date, the day of its capture.", pl.Date, optional=True),
     ),
 )
 
