@@ -1,6 +1,8 @@
 """After the first check, these tests run only what the schedule would run."""
 
+import shutil
 from datetime import date
+from pathlib import Path
 
 import pytest
 from stories import AGREES, ALSO_AGREES, CLAIM, DEBUNK, DISAGREES, TWO_SOURCES, UNRELATED
@@ -135,6 +137,33 @@ def test_another_model_judges_the_newest_claims_first_and_spares_one_that_named_
     for expected in (["accurate", "fast", "accurate"], ["fast", "fast", "accurate"]):
         schedule()
         assert warehouse.query(models).to_series().to_list() == expected
+
+
+def test_a_promotion_and_its_rollback_each_reach_a_checked_claim(
+    cli, add_documents, warehouse, schedule, no_model
+):
+    shutil.rmtree(warehouse.root)
+    fixture = Path(__file__).parents[1] / "learning" / "first-release.tar.gz"
+    shutil.unpack_archive(fixture, warehouse.workspace.root, filter="data")
+    warehouse.workspace.settings_file.write_text("model = 'fast'")
+    add_documents(*TWO_SOURCES)
+    trained = cli("check", CLAIM, "--json").rows[0]["model_version"]
+    judged_by = "SELECT model_version FROM claim_states"
+    cli("models", "promote", "starter")
+    schedule()
+    assert warehouse.query(judged_by).item() != trained
+    no_model()
+    cli("models", "rollback")
+    schedule()
+    assert warehouse.query(judged_by).item() == trained
+
+
+def test_a_change_to_the_code_that_judges_is_another_model(
+    supported, warehouse, schedule, monkeypatch
+):
+    monkeypatch.setattr("stancehouse.stance.trained.judging_code", lambda: "a mended splitter")
+    assert schedule() == {CLAIM: "supported"}
+    assert warehouse.query("SELECT DISTINCT model_version FROM stances").height == 2
 
 
 @pytest.mark.parametrize(

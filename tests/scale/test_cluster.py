@@ -18,6 +18,7 @@ from stancehouse.flows.runtime.server import free_port
 from stancehouse.remote import on_worker, stances
 from stancehouse.settings import EncoderSettings
 from stancehouse.stance.trained import Trained, starter_path
+from stancehouse.tasks.workers import workers_for
 from stancehouse.warehouse.labels import corpus_tables
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.workspace import Workspace
@@ -123,3 +124,17 @@ def test_a_worker_with_other_versions_refuses():
     other = Trained.load(starter_path("accurate"), EncoderSettings())
     with pytest.raises(ClusterError, match="precision"):
         stances(pl.DataFrame(labelled_pairs(1)), model, other.version)
+
+
+def test_a_small_worker_is_warned_of_and_a_tasks_own_timeout_is_raised(warehouse, capsys):
+    def time_out():
+        raise TimeoutError("a network disk")
+
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": True}
+    with distributed.LocalCluster(n_workers=1, memory_limit="2GB", **loopback) as small:
+        warehouse.workspace.settings_file.write_text(
+            f'cluster.address = "{small.scheduler_address}"'
+        )
+        with workers_for(warehouse.workspace) as workers, pytest.raises(TimeoutError, match="disk"):
+            workers.start(time_out)()
+    assert "--memory-limit" in capsys.readouterr().err

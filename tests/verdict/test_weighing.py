@@ -117,3 +117,12 @@ def test_a_claim_with_an_unbacked_fact_is_unverified():
 
 def test_every_reason_has_its_arabic():
     assert set(WORDING.values()) - ARABIC.keys() == {WORDING["stated"]}
+
+
+def test_an_article_dated_only_by_its_last_edit_says_nothing_of_today():
+    (page,) = agreeing(1, published=date(2024, 1, 5), **HIGH)
+    pages, today = [replace(page, source="wikipedia.org")], replace(CLAIM, oldest=date(2024, 1, 1))
+    assert [weighed(pages, claim).verdict for claim in (CLAIM, today)] == [
+        "supported",
+        "unverified",
+    ]
