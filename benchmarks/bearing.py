@@ -12,8 +12,8 @@ from stancehouse.names import SIDES
 
 def measure(name: str, corpus: pl.DataFrame) -> None:
     claims, documents = (corpus[one].unique().sort().to_list() for one in ("claim", "document"))
-    bearing = Bearing(ClaimIndex([Described.of(claims)]), range(len(claims)))
-    found = {(claims[claim], documents[text]) for claim, text in bearing.pairs(documents)}
+    bearing = Bearing(claims, ClaimIndex([Described.of(claims)]), range(len(claims)))
+    found = {(claims[claim], documents[text]) for claim, text, _ in bearing.matches(documents)}
     sided = set(corpus.filter(pl.col("stance").is_in(SIDES)).select("claim", "document").rows())
     print(
         f"{name}: {len(found & sided) / len(sided):.1%} of {len(sided):,} agreeing and disagreeing"

@@ -29,7 +29,7 @@ from stancehouse.tasks.weighing import record_error
 from stancehouse.tasks.workers import workers_for
 from stancehouse.warehouse import queue
 from stancehouse.warehouse.compaction import is_cluttered
-from stancehouse.warehouse.indexing import checking_turn, indexed_archive
+from stancehouse.warehouse.indexing import checking_turn
 from stancehouse.warehouse.purging import finish_purge
 from stancehouse.warehouse.registry import outdated_notice
 from stancehouse.warehouse.store import Warehouse
@@ -164,7 +164,7 @@ def weigh_stale(warehouse: Warehouse, tally: Tally, **only: Collection[str]) -> 
 
 
 def sweep_archive(warehouse: Warehouse, tally: Tally) -> None:
-    """Makes new documents candidates of the claims whose search would now find them."""
+    """Makes new documents candidates of the claims that they bear on."""
     if "archive" not in engine_names(warehouse.workspace.settings):
         return
     with tally.timing("new documents"):
@@ -174,7 +174,7 @@ def sweep_archive(warehouse: Warehouse, tally: Tally) -> None:
         for batch in _batches(warehouse, sorted(news.documents), _QUICK_BATCH):
             with checking_turn(warehouse):
                 some = {claim_id: news.documents[claim_id] for claim_id in batch}
-                store(warehouse, admit_news(warehouse, indexed_archive(warehouse), some))
+                store(warehouse, admit_news(warehouse, some))
         store(warehouse, {"archive_sweeps": ARCHIVE_SWEEPS.frame([{"through": news.through}])})
 
 

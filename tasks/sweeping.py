@@ -1,17 +1,15 @@
 """Brings newly archived documents to the claims that they bear on."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import polars as pl
 
-from stancehouse.checking.results import fused_hits
-from stancehouse.claims.bearing import Bearing
-from stancehouse.search.archive import Archive
+from stancehouse.claims.bearing import Bearing, closeness, places_among
+from stancehouse.similarity.scores import SCORES
 from stancehouse.tasks.declaring import stage
 from stancehouse.tasks.gathering import candidate_rows, origin_rows
-from stancehouse.tasks.searching import queries_for
 from stancehouse.warehouse.case_rows import gathering_row
 from stancehouse.warehouse.cases import stored_claims
 from stancehouse.warehouse.indexing import indexed_claims, stored_documents
@@ -22,16 +20,20 @@ from stancehouse.warehouse.tables import TABLES
 from stancehouse.warehouse.views import commit_of
 
 _SEARCHED_BEFORE = f"""
-    SELECT claim_id, through FROM gatherings SEMI JOIN {OPEN_CLAIMS} USING (claim_id)
+    SELECT claim_id, through, text FROM gatherings JOIN {OPEN_CLAIMS} USING (claim_id)
     WHERE as_of IS NULL AND coverage != 'none' AND through < ?
+"""
+_CANDIDATES = f"""
+    SELECT claim_id, document_id, {", ".join(SCORES)}
+    FROM candidates LEFT JOIN pairs USING (claim_id, document_id)
 """
 
 
 class News(NamedTuple):
-    """By claim id, the new documents that may bear on it. `through` is the last one's commit."""
+    """By claim id, the closeness of each new document that bears on it. `through` is the last one's commit."""
 
     through: str
-    documents: dict[str, set[str]]
+    documents: dict[str, dict[str, float]]
 
 
 def _arrivals(warehouse: Warehouse) -> dict[str, str]:
@@ -50,44 +52,42 @@ def find_news(warehouse: Warehouse) -> News | None:
     arrived = _arrivals(warehouse)
     if not arrived:
         return None
-    news = News(max(arrived.values()), defaultdict(set))
-    searched = dict(warehouse.query(_SEARCHED_BEFORE, [news.through]).rows())
-    if not searched:
+    news = News(max(arrived.values()), defaultdict(dict))
+    claims = warehouse.query(_SEARCHED_BEFORE, [news.through])
+    if claims.is_empty():
         return news
     known = indexed_claims(warehouse)
-    rows = [at for at, claim_id in enumerate(known.ids) if claim_id in searched]
-    bearing, earliest = Bearing(known.described, rows), min(searched.values())
+    rows = pl.DataFrame({"claim_id": known.ids}).with_row_index("row")
+    claims = claims.join(rows, on="claim_id").sort("row")
+    bearing = Bearing(claims["text"].to_list(), known.described, claims["row"].to_list())
+    earliest = min(claims["through"])
     unseen = [document_id for document_id, commit in arrived.items() if commit > earliest]
+    whole = pl.concat_str("title", "text", separator="\n", ignore_nulls=True)
     for documents in stored_documents(warehouse, unseen):
-        whole = pl.concat_str("title", "text", separator="\n", ignore_nulls=True)
-        texts, ids = documents.select(whole).to_series().to_list(), documents["document_id"]
-        for row, text in bearing.pairs(texts):
-            claim_id = known.ids[rows[row]]
-            if arrived[ids[text]] > searched[claim_id]:
-                news.documents[claim_id].add(ids[text])
+        for match in bearing.matches(documents.select(whole).to_series().to_list()):
+            claim_id, through = claims["claim_id"][match.claim], claims["through"][match.claim]
+            document_id = documents["document_id"][match.text]
+            if arrived[document_id] > through:
+                news.documents[claim_id][document_id] = match.closeness
     return news
 
 
-@stage("search the archive again")
+@stage("admit new documents")
 def admit_news(
-    warehouse: Warehouse, archive: Archive, news: Mapping[str, Collection[str]]
+    warehouse: Warehouse, news: Mapping[str, Mapping[str, float]]
 ) -> dict[str, pl.DataFrame]:
-    """Rows for the claims whose search of the archive now gives one of their new documents."""
-    settings = warehouse.workspace.settings.search
-    known = warehouse.query("SELECT claim_id, document_id FROM candidates", claim_id=list(news))
-    had = set(known.rows())
-    unseen = [one for one, ids in news.items() if any((one, new) not in had for new in ids)]
-    claims = stored_claims(warehouse, unseen)
+    """Rows for the claims that a new document is closer to than their weakest result is."""
+    limit = warehouse.workspace.settings.search.results
+    pairs = warehouse.query(_CANDIDATES, claim_id=list(news))
+    had = set(pairs.select("claim_id", "document_id").rows())
+    stored = dict(pairs.group_by("claim_id").agg(closeness().drop_nulls()).rows())
+    claims = stored_claims(warehouse, list(news))
     origins = stored_versions(warehouse, (url for claim in claims for url in claim.origins))
-    queries, candidates, gatherings = queries_for(claims, archive, settings), [], []
+    candidates, gatherings = [], []
     for claim in claims:
         claim_id = claim.claim_id
-        answers = [(query, archive.search(query, settings.results)) for query in queries[claim_id]]
-        ranks = {
-            str(hit.document_id): rank
-            for rank, hit in enumerate(fused_hits({archive.name: answers}, settings.results), 1)
-            if hit.document_id in news[claim_id] and (claim_id, hit.document_id) not in had
-        }
+        new = {one: value for one, value in news[claim_id].items() if (claim_id, one) not in had}
+        ranks = places_among(new, stored.get(claim_id, ()), limit)
         if ranks and claim.last_search:
             candidates += candidate_rows(claim_id, ranks) + origin_rows(claim, origins, {})
             # Nothing in it is new but its place in the order, which makes the verdict stale.

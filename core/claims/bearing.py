@@ -1,12 +1,16 @@
-"""Finds the claims that new documents may bear on, without searching for every claim again."""
+"""Finds the claims that new documents bear on, without searching for every claim again."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 
 from stancehouse.claims.matching import ClaimIndex
 from stancehouse.search.meaning import window_vectors
+from stancehouse.similarity.reading import in_chunks
+from stancehouse.similarity.scores import similarity_scores
 from stancehouse.similarity.word_vectors import TRANSLATION_COSINE
 from stancehouse.text.bags import inverse_frequencies, make_bags
 from stancehouse.text.language import script_language
@@ -16,14 +20,30 @@ from stancehouse.text.normalise import normalise
 # their rarity, or if a part of its opening is this close to the claim in meaning.
 SHARED_STEMS = 0.35
 CLOSE_MEANING = 0.5
-# Each claim that it may bear on costs a search of the archive. So only this many of the closest
-# count, and besides them any that a passage all but restates.
+# This many of the closest such claims, and any that a passage all but restates, are then compared
+# with it sentence by sentence. It bears on those that reach this `closeness`.
 MOST_CLAIMS = 40
 RESTATED_STEMS = 0.8
+LEAST_CLOSENESS = 0.8
 _PASSAGE_WORDS = 60
 _PASSAGE_STEP = 30
 # The most pairs of a claim and a document that are compared at once.
 _PAIRS_AT_ONCE = 4_000_000
+
+
+class Match(NamedTuple):
+    """The places of a claim and of a text that bears on it."""
+
+    claim: int
+    text: int
+    closeness: float
+
+
+def closeness() -> pl.Expr:
+    """From a pair's scores, its wording plus its meaning. Across languages, meaning counts twice."""
+    meaning = pl.col("embedding_similarity")
+    across = 2 * meaning / TRANSLATION_COSINE
+    return pl.when("cross_language").then(across).otherwise(meaning + pl.col("word_coverage"))
 
 
 def _passages(text: str) -> list[str]:
@@ -33,9 +53,10 @@ def _passages(text: str) -> list[str]:
 
 
 class Bearing:
-    """Compares documents with the claims in some `rows` of an index."""
+    """Compares documents with some `claims`, which are in these `rows` of an index."""
 
-    def __init__(self, index: ClaimIndex, rows: Sequence[int]) -> None:
+    def __init__(self, claims: Sequence[str], index: ClaimIndex, rows: Sequence[int]) -> None:
+        self._claims = claims
         weighted = index.stems[rows].multiply(inverse_frequencies(index.stems)).tocsr()
         totals = np.maximum(weighted.sum(axis=1), 1e-9)
         # A row for each stem, so that a passage costs only as much as its own stems are common.
@@ -55,19 +76,38 @@ class Bearing:
         same_language = self._arabic == (script_language(text) == "ar")
         meaning = np.where(same_language, cosines, cosines / TRANSLATION_COSINE)
         close = np.flatnonzero((shared >= SHARED_STEMS) | (meaning >= CLOSE_MEANING))
-        # Across languages no stem is shared, so meaning counts twice.
-        closeness = (meaning + np.where(same_language, shared, meaning))[close]
-        closest = close[np.argsort(-closeness, kind="stable")[:MOST_CLAIMS]]
+        roughly = (meaning + np.where(same_language, shared, meaning))[close]
+        closest = close[np.argsort(-roughly, kind="stable")[:MOST_CLAIMS]]
         return np.union1d(closest, np.flatnonzero(shared >= RESTATED_STEMS))
 
-    def pairs(self, texts: Sequence[str]) -> Iterator[tuple[int, int]]:
-        """The place of a claim among the `rows`, and of a text that may bear on it."""
+    def _rough_pairs(self, texts: Sequence[str]) -> Iterator[tuple[int, int]]:
         step = max(1, _PAIRS_AT_ONCE // len(self._arabic))
         for start in range(0, len(texts), step):
             some = texts[start : start + step]
             vectors, starts = window_vectors(some)
             cosines = np.maximum.reduceat(vectors @ self._vectors.T, starts)
             for at, text in enumerate(some):
-                yield from (
-                    (int(claim), start + at) for claim in self._claims_of(text, cosines[at])
-                )
+                for claim in self._claims_of(text, cosines[at]):
+                    yield int(claim), start + at
+
+    def matches(self, texts: Sequence[str]) -> list[Match]:
+        places = list(self._rough_pairs(texts))
+        if not places:
+            return []
+        claims = pl.Series([self._claims[claim] for claim, _ in places])
+        pairs = pl.DataFrame(
+            {"claim": claims, "document": pl.Series(texts)[[t for _, t in places]]}
+        )
+        scores = in_chunks(pairs, lambda _, reading: similarity_scores(reading))
+        values = scores.select(closeness()).to_series()
+        matches = (Match(*place, value) for place, value in zip(places, values, strict=True))
+        return [match for match in matches if match.closeness >= LEAST_CLOSENESS]
+
+
+def places_among(new: dict[str, float], stored: Sequence[float], limit: int) -> dict[str, int]:
+    """The rank of each new document that would be among a claim's closest `limit`.
+
+    So a claim on a crowded subject takes no more documents than a search would give it.
+    """
+    ranked = sorted([*((-value, "") for value in stored), *((-v, key) for key, v in new.items())])
+    return {key: rank for rank, (_, key) in enumerate(ranked[:limit], 1) if key}

@@ -223,3 +223,14 @@ def test_the_view_knows_what_is_dismissed_and_what_the_editor_said(
     assert rows.rows() == [(None, True, False), ("false", False, False)]
     counts = cli("status", "--json").rows[0]["claims"]
     assert [row["status"] for row in counts] == ["checked", "dismissed"]
+
+
+def test_a_claim_with_closer_documents_than_a_search_gives_takes_no_more(
+    cli, add_documents, warehouse, schedule
+):
+    warehouse.workspace.settings_file.write_text("search.results = 2")
+    add_documents(*((f"https://s{n}.example/a", f"{CLAIM}. It has {n} lanes.") for n in (2, 4)))
+    cli("check", CLAIM)
+    add_documents(("https://three.example/a", ALSO_AGREES))
+    schedule()
+    assert warehouse.query("FROM candidates").height == 2
