@@ -1,5 +1,6 @@
 """The suites that block a commit: structure, ranges, keys and rationale offsets."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import polars as pl
@@ -9,12 +10,27 @@ from stancehouse.names import PROBABILITIES
 from stancehouse.warehouse.declaration import Table
 
 
+_ALL_REQUIRED = "required_values"
+
+
+def _present(names: Iterable[str]) -> list[Expectation]:
+    return [("ExpectColumnValuesToNotBeNull", {"column": name}) for name in names]
+
+
+def _all_required(table: Table) -> pl.Expr:
+    """Null in a row that lacks a required value. NaN is no value."""
+    values = [
+        pl.col(column.name).fill_nan(None) if column.dtype == pl.Float64 else pl.col(column.name)
+        for column in table.columns
+        if not column.optional
+    ]
+    return pl.when(pl.all_horizontal(value.is_not_null() for value in values)).then(1)
+
+
 def _declared(table: Table) -> list[Expectation]:
     suite: list[Expectation] = []
     for column in table.columns:
         name = {"column": column.name}
-        if not column.optional:
-            suite.append(("ExpectColumnValuesToNotBeNull", name))
         if column.allowed:
             suite.append(
                 ("ExpectColumnValuesToBeInSet", {**name, "value_set": list(column.allowed)})
@@ -77,9 +93,15 @@ def validate_table(table: Table, rows: pl.DataFrame, documents: pl.DataFrame) ->
         for column in table.columns
         if not (column.allowed or column.between)
     ]
-    frame = rows.with_columns(*light, **invariants).drop("document", strict=False)
-    suite = _declared(table)
+    derived = invariants | {_ALL_REQUIRED: _all_required(table)}
+    frame = rows.with_columns(*light, **derived).drop("document", strict=False)
+    suite = _present([_ALL_REQUIRED]) + _declared(table)
     suite += [
         ("ExpectColumnValuesToBeInSet", {"column": n, "value_set": [True]}) for n in invariants
     ]
-    return _result(table, rows, len(suite), failures(run_suite(frame, suite)))
+    failed = failures(run_suite(frame, suite))
+    if failed:
+        # An expectation costs milliseconds, so each column gets its own only to name a failure.
+        required = [column.name for column in table.columns if not column.optional]
+        failed = failures(run_suite(frame, _present(required) + suite[1:]))
+    return _result(table, rows, len(suite), failed)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 import polars as pl
@@ -61,11 +62,11 @@ class Table:
         first = ("claim_id",) if "claim_id" in self.schema else ()
         return tuple(dict.fromkeys((*first, *self.key)))
 
-    @property
+    @cached_property
     def schema(self) -> pl.Schema:
         return pl.Schema({column.name: column.dtype for column in self.columns})
 
-    @property
+    @cached_property
     def stored_schema(self) -> pl.Schema:
         return pl.Schema({column.name: column.dtype for column in (*self.columns, *PROVENANCE)})
 

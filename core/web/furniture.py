@@ -24,6 +24,8 @@ _POINTER_AT_END = re.compile(rf"(?:^|(?<=[.!?؟(\[]))\W{{0,4}}{_POINTER}\W{{0,6}
 _POINTER_LINE = re.compile(
     rf"\W{{0,4}}{_POINTER}\s?(?:$|[:|»>…–—]|\.\.|- ).{{0,250}}", re.IGNORECASE
 )
+# Banners and walls stand before or after an article, and testing every line is slow.
+_EDGE_LINES = 4
 _LONGEST_POINTER = 40
 _BLOCKS = ("p", "li", "div", "td", "h1", "h2", "h3", "h4", "h5", "h6", "section", "article", "body")
 
@@ -103,7 +105,7 @@ def cut_pointers(page: HtmlElement) -> None:
 
 
 def without_furniture(text: str) -> str:
-    """A text less its lines that are notices or that point to other stories."""
-    lines = text.split("\n")
-    kept = [line for line in lines if not _POINTER_LINE.fullmatch(line) and not is_notice(line)]
-    return "\n".join(kept)
+    """A text less its lines that point to other stories, and the notices near either end of it."""
+    lines = [line for line in text.split("\n") if not _POINTER_LINE.fullmatch(line)]
+    middle = range(_EDGE_LINES, len(lines) - _EDGE_LINES)
+    return "\n".join(line for at, line in enumerate(lines) if at in middle or not is_notice(line))

@@ -5,6 +5,7 @@ speaking to the reader, outside quotation marks.
 """
 
 import re
+from functools import lru_cache
 
 from stancehouse.text.normalise import normalise
 
@@ -104,6 +105,7 @@ def addresses_reader(text: str) -> bool:
     return any(map(_TO_THE_READER.search, _sentences(text)))
 
 
+@lru_cache(maxsize=64)
 def is_notice(line: str) -> bool:
     """Whether a paragraph is a banner's or a wall's: it opens as one, or is mostly one."""
     if len(line.split()) >= _WALL_WORDS:
