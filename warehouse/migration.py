@@ -12,10 +12,11 @@ from filelock import FileLock
 
 from stancehouse.errors import WarehouseError
 from stancehouse.locks import is_held
-from stancehouse.sources import host, page_key
+from stancehouse.sources import host, original, page_key
 from stancehouse.warehouse.commits import write_atomically
 from stancehouse.warehouse.formats import FORMAT, read_marker, write_marker
 from stancehouse.warehouse.manifests import MANIFEST, Manifest
+from stancehouse.warehouse.tables import TABLES
 from stancehouse.warehouse.views import commit_of
 
 if TYPE_CHECKING:
@@ -94,7 +95,7 @@ def _weighings(warehouse: "Warehouse") -> pl.DataFrame:
     page = pl.struct(
         document_id=item["document_id"],
         source=item["source"],
-        host=item["url"].fill_null("").map_elements(host, pl.String),
+        host=item["url"].fill_null("").map_elements(lambda url: host(original(url)), pl.String),
         weight=item["weight"],
         rated=pl.lit(None, pl.String),
         was_right=pl.lit(None, pl.Boolean),
@@ -109,12 +110,21 @@ def _weighings(warehouse: "Warehouse") -> pl.DataFrame:
     )
 
 
+def _unstored(warehouse: "Warehouse", name: str, rows: pl.DataFrame) -> pl.DataFrame:
+    """The rows that no attempt which was killed has committed."""
+    if rows.is_empty():
+        return rows
+    wanted, stored = (TABLES[name].frame(some) for some in (rows, warehouse.query(f"FROM {name}")))
+    return wanted.join(stored, wanted.columns, "anti", nulls_equal=True, maintain_order="left")
+
+
 def _migrate(warehouse: "Warehouse") -> None:
     warehouse.seed()
     with warehouse.ledger.locked():
         _write_manifests(warehouse)
     derived = {"gatherings": warehouse.query(_GATHERINGS), "readings": warehouse.query(_READINGS)}
-    warehouse.commit(derived | _page_rows(warehouse))
+    derived |= _page_rows(warehouse)
+    warehouse.commit({name: _unstored(warehouse, name, rows) for name, rows in derived.items()})
     warehouse.commit({"weighings": _weighings(warehouse)})
     warehouse.drop_other_seeds()
     write_marker(warehouse.root)

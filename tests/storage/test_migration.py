@@ -95,6 +95,7 @@ def test_a_kill_at_any_step_leaves_format_1_as_it_was_and_the_next_opening_finis
         if read_marker(workspace.warehouse).format == 2:
             break
     assert last_step > 20
+    assert Warehouse(workspace).query("FROM gathering_history").height == 12
     assert_whole(workspace)
 
 
