@@ -9,7 +9,6 @@ from stancehouse.expectations.runner import Expectation, failures, run_suite
 from stancehouse.names import PROBABILITIES
 from stancehouse.warehouse.declaration import Table
 
-
 _ALL_REQUIRED = "required_values"
 
 

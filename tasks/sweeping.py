@@ -30,7 +30,10 @@ _CANDIDATES = f"""
 
 
 class News(NamedTuple):
-    """By claim id, the closeness of each new document that bears on it. `through` is the last one's commit."""
+    """By claim id, the closeness of each new document that bears on it.
+
+    `through` is the commit of the last new document.
+    """
 
     through: str
     documents: dict[str, dict[str, float]]

@@ -84,14 +84,16 @@ def _labels(warehouse: Warehouse, votes: Sequence[Row], rulings: Sequence[Row]) 
 def record(
     warehouse: Warehouse, votes: Sequence[Row] = (), rulings: Sequence[Row] = ()
 ) -> list[str]:
-    """Stores votes and rulings, and returns the ids of the claims whose labels that changed.
+    """Stores votes and rulings, and returns the ids of the claims whose settled labels changed.
 
     It is one commit, so no kill can part a vote from its label. Voters take turns at the lock.
     """
     with FileLock(warehouse.workspace.lock("labels")):
         labels = _labels(warehouse, votes, rulings)
+        sql = "SELECT pair_id FROM desk_labels WHERE stance IS NOT NULL"
+        settled = set(warehouse.query(sql, pair_id=[one["pair_id"] for one in labels])["pair_id"])
         warehouse.append(annotations=list(votes), rulings=list(rulings), desk_labels=labels)
-    return sorted({label["claim_id"] for label in labels})
+    return sorted({one["claim_id"] for one in labels if one["stance"] or one["pair_id"] in settled})
 
 
 def settle_all(warehouse: Warehouse) -> None:

@@ -40,7 +40,7 @@ class Match(NamedTuple):
 
 
 def closeness() -> pl.Expr:
-    """From a pair's scores, its wording plus its meaning. Across languages, meaning counts twice."""
+    """A pair's wording score plus its meaning score. Across languages, meaning counts twice."""
     meaning = pl.col("embedding_similarity")
     across = 2 * meaning / TRANSLATION_COSINE
     return pl.when("cross_language").then(across).otherwise(meaning + pl.col("word_coverage"))

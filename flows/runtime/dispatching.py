@@ -155,7 +155,8 @@ class Dispatcher:
 class _Complaints:
     """Says each problem of serving once, until all is well again."""
 
-    def __init__(self) -> None:
+    def __init__(self, stopping: threading.Event) -> None:
+        self._stopping = stopping
         self._last: str | None = None
 
     def attempt(self, step: Callable[[], object]) -> None:
@@ -166,7 +167,7 @@ class _Complaints:
             problem = f"Prefect's server does not answer ({type(error).__name__}). Still trying."
         except (StancehouseError, ObjectNotFound) as error:
             problem = str(error)
-        if problem and problem != self._last:
+        if problem and problem != self._last and not self._stopping.is_set():
             CALLER.get().tell(problem)
         self._last = problem
 
@@ -185,7 +186,7 @@ def serve_deployments(
         dispatcher.end_crashed_runs()
         dispatcher.drop_missed_runs()
         on_ready(served)
-        polling, warming = _Complaints(), _Complaints()
+        polling, warming = _Complaints(stopping), _Complaints(stopping)
 
         def keep_warm() -> None:
             """Starts the worker, and another whenever it has ended, such as for want of memory."""

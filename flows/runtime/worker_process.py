@@ -6,6 +6,7 @@ import os
 import secrets
 import sys
 import threading
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing import AuthenticationError
@@ -110,7 +111,10 @@ def main(root: str, *options: str) -> None:
             _wait_for_the_parent()
     except StancehouseError as error:
         print(json.dumps({"error": str(error)}), file=to_parent, flush=True)
+    except Exception:
+        traceback.print_exc()
     finally:
+        # A job's thread may still be reading, and would hold the interpreter up.
         os._exit(0)
 
 
