@@ -55,7 +55,8 @@ def claim_columns(column: str | None) -> Columns:
     if column:
         names["claim"] = (column,)
     exports = {mark: _names(headings) for mark, headings in _EXPORTS.items()}
-    return Columns(names, ("claim",), "Name the claims' column with --column.", exports)
+    advice = "Name the claims' column with --column, or for the inbox with `column` under [inbox]."
+    return Columns(names, ("claim",), advice, exports)
 
 
 def with_check_fields(row: Row) -> Row:

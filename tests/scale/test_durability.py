@@ -63,7 +63,8 @@ def test_two_runs_at_once_add_no_row_and_send_no_query_twice(warehouse, site, pr
         sum(read_metadata(path).num_rows for path in warehouse.commits.glob(f"*/{name}.parquet"))
         for name in files
     ]
-    assert stored == [4, 8, 8, 4, 4, 2, 4]
+    # The first claim's pages make an archive, which the other three are searched in too.
+    assert stored == [4 + 3, 8, 8, 4, 4, 2, 4]
 
 
 @pytest.fixture

@@ -68,7 +68,7 @@ def test_a_wrapped_page_is_the_page_itself(url):
 
 def test_an_archived_origin_does_not_support_its_claim_nor_exclude_the_archive():
     rules = Exclusions(SearchSettings(), "The mills shut", origins=(WRAPPED[0],))
-    assert rules.of_address("https://salt-wire.example/more") == "the claim's origin"
+    assert rules.of_address("https://salt-wire.example/more") == "origin"
     assert rules.of_address("https://web.archive.org/web/2025/https://other.example/") is None
     assert rules.of_address("https://web.archive.org/web/2025/https://x.com/a") == "social media"
 
@@ -216,4 +216,4 @@ def test_a_documents_date_is_found_under_its_usual_headings(tmp_path, heading):
 
 def test_a_table_with_no_known_date_column_says_so(tmp_path):
     (path := tmp_path / "a.csv").write_text("text,when\nSalt.,2025-02-17\n")
-    assert "call it `published`" in read_documents(path).notes[0]
+    assert "call it `published`" in read_documents(path).notes[-1]
