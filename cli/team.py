@@ -21,7 +21,13 @@ class Role(StrEnum):
 
 
 @users_app.command()
-def add(name: str, role: Role = Role.EDITOR, workspace: WorkspaceOption = None) -> None:
+def add(
+    name: str,
+    role: Annotated[
+        Role | None, typer.Option(help="Default: the role that they have, else editor.")
+    ] = None,
+    workspace: WorkspaceOption = None,
+) -> None:
     """Add a person, or give one a new password. It is asked for, or read from standard input."""
     from stancehouse.dashboards.accounts import Accounts
 
@@ -29,8 +35,8 @@ def add(name: str, role: Role = Role.EDITOR, workspace: WorkspaceOption = None) 
         password = typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
     else:
         password = sys.stdin.readline().rstrip("\r\n")
-    Accounts(find_workspace(workspace)).add(name, password, role)
-    print(f"{name} can sign in as an {role}.")
+    given = Accounts(find_workspace(workspace)).add(name, password, role)
+    print(f"{name} can sign in as an {given}.")
 
 
 @users_app.command()

@@ -49,6 +49,7 @@ WORDING = {
     "of_another_time": "a version of the page from another time",
     "hidden_publisher": "its address hides who published it",
     "detached": "removed by an editor",
+    "attached_elsewhere": "attached to another claim",
     "no_shared_trigram": "no shared trigram",
     "no_similarity": "no embedding similarity",
     "too_little_in_common": "too little in common",

@@ -54,10 +54,11 @@ def _ask_who(request: Request) -> HTTPException:
 
 def _role(request: Request, desk: CurrentDesk) -> str:
     """On loopback, whoever is at the machine is an editor."""
-    session = request.session
-    role = (
-        desk.accounts.role(session.get("name"), session.get("stamp")) if desk.sign_in else "editor"
-    )
+    session, role = request.session, None
+    if not desk.sign_in:
+        role = "editor"
+    elif desk.sessions.is_open(session.get("key")):
+        role = desk.accounts.role(session.get("name"), session.get("stamp"))
     if role is None:
         raise _ask_who(request)
     request.state.role = role
@@ -100,12 +101,15 @@ def sign_in(
             if (stamp := desk.accounts.verify(name, password)) is None:
                 time.sleep(1)
                 raise InputError("That name and password don't match.")
-    request.session.update(name=name, stamp=stamp, token=secrets.token_urlsafe())
+    desk.sessions.close(request.session.get("key"))
+    key = desk.sessions.open()
+    request.session.update(name=name, stamp=stamp, key=key, token=secrets.token_urlsafe())
     return go(back)
 
 
 @router.post("/sign-out")
-def sign_out(request: Request) -> Response:
+def sign_out(request: Request, desk: CurrentDesk) -> Response:
+    desk.sessions.close(request.session.get("key"))
     request.session.clear()
     return go("/sign-in")
 

@@ -34,12 +34,15 @@ class Accounts:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(self._path, json.dumps(people, indent=1).encode(), private=True)
 
-    def add(self, name: str, password: str, role: str) -> None:
+    def add(self, name: str, password: str, role: str | None = None) -> str:
+        """Sets a person's password, and returns their role: the one given, else their old one."""
         if len(password) < _SHORTEST_PASSWORD:
             raise InputError(f"A password needs at least {_SHORTEST_PASSWORD} characters.")
-        salt = secrets.token_hex(16)
+        name, people, salt = checked_name(name), self.people(), secrets.token_hex(16)
+        role = role or people.get(name, {}).get("role", "editor")
         person = {"role": role, "salt": salt, "digest": _digest(password, salt)}
-        self._save(self.people() | {checked_name(name): person})
+        self._save(people | {name: person})
+        return role
 
     def remove(self, name: str) -> None:
         if (people := self.people()).pop(name, None) is None:

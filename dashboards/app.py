@@ -16,6 +16,7 @@ from stancehouse.dashboards import access, claim_pages, label_pages, overview_pa
 from stancehouse.dashboards.accounts import Accounts
 from stancehouse.dashboards.desk import Desk
 from stancehouse.dashboards.rendering import FOLDER, page
+from stancehouse.dashboards.sessions import SESSION_SECONDS
 from stancehouse.errors import InputError, StancehouseError
 from stancehouse.flows.runtime.worker import WorkerHost
 from stancehouse.ids import content_id
@@ -83,6 +84,7 @@ def create_app(workspace: Workspace, host: str, workers: WorkerHost) -> FastAPI:
         secret_key=_session_key(workspace),
         # Cookies ignore ports, so each workspace on a machine needs a name of its own.
         session_cookie=f"stancehouse-{content_id(str(workspace.root))[:8]}",
+        max_age=SESSION_SECONDS,
         https_only=settings.https,
     )
     hosts = {name.lower() for name in (*_LOOPBACK_NAMES, host, *settings.allowed_hosts)}
@@ -100,6 +102,9 @@ def create_app(workspace: Workspace, host: str, workers: WorkerHost) -> FastAPI:
             return PlainTextResponse("The form is too large.", 413)
         response = await proceed(request)
         response.headers.update(_HEADERS)
+        # Otherwise Back would show a page to whoever comes after its reader has signed out.
+        if not request.url.path.startswith("/static/"):
+            response.headers["Cache-Control"] = "no-store"
         return response
 
     return app

@@ -9,6 +9,7 @@ from fastapi import Depends, Request
 from stancehouse.dashboards.accounts import Accounts
 from stancehouse.dashboards.claim_list import ClaimList
 from stancehouse.dashboards.errands import Errands
+from stancehouse.dashboards.sessions import Sessions
 from stancehouse.errors import InputError
 from stancehouse.expectations.gate import commit_validated
 from stancehouse.flows.runtime.worker import WorkerHost
@@ -30,6 +31,7 @@ class Desk:
         self._settings_read = self._settings_text()
         self.settings_problem: str | None = None
         self.accounts = accounts
+        self.sessions = Sessions(workspace)
         self.claims = ClaimList(self._warehouse)
         self.errands = Errands(workspace, workers)
         self.sign_in = sign_in

@@ -12,7 +12,7 @@ from stancehouse.tasks.declaring import stage
 from stancehouse.tasks.gathering import candidate_rows, origin_rows
 from stancehouse.warehouse.case_rows import gathering_row
 from stancehouse.warehouse.cases import stored_claims
-from stancehouse.warehouse.indexing import indexed_claims, stored_documents
+from stancehouse.warehouse.indexing import SEARCHABLE, indexed_claims, stored_documents
 from stancehouse.warehouse.pages import stored_versions
 from stancehouse.warehouse.queue import OPEN_CLAIMS
 from stancehouse.warehouse.store import Warehouse
@@ -44,7 +44,7 @@ def _arrivals(warehouse: Warehouse) -> dict[str, str]:
     swept = warehouse.query("SELECT coalesce(max(through), '') FROM archive_sweeps").item()
     sql = f"""
         SELECT document_id, {commit_of()} AS arrived FROM {warehouse.stored_rows("documents")}
-        WHERE arrived > ? AND acquired != 'attached' AND captured IS NULL
+        WHERE arrived > ? AND {SEARCHABLE}
     """
     return dict(warehouse.query(sql, [swept]).rows())
 

@@ -50,8 +50,12 @@ _LINKS = """
         UNION ALL BY NAME SELECT claim_id, document_id, attached FROM attachments
     ) GROUP BY ALL ORDER BY claim_id, rank, document_id
 """
+# A page that an editor attached may since have been fetched, just as it was, for a search.
 _DOCUMENTS = """
-    SELECT document_id, url, source, title, published, text, acquired, captured,
+    SELECT document_id, url, source, title, published, text, captured,
+           CASE WHEN acquired = 'attached'
+                AND document_id IN (SELECT document_id FROM fetch_history)
+                THEN 'fetched' ELSE acquired END AS acquired,
            r.replaced_by, r.recorded_at::DATE AS replaced_on
     FROM documents LEFT JOIN replacements r USING (document_id)
 """

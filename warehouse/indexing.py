@@ -24,6 +24,8 @@ from stancehouse.warehouse.store import Warehouse
 from stancehouse.workspace import Workspace
 
 BLOCK_CLAIMS = 1_000
+# An attachment, or a capture for an as-of date, is evidence only for the claims it was got for.
+SEARCHABLE = "acquired IS DISTINCT FROM 'attached' AND captured IS NULL"
 _DOCUMENTS_AT_ONCE = 500
 # In the order of their arrival, so that a new claim changes no full block.
 _KNOWN_CLAIMS = """
@@ -86,9 +88,8 @@ def _bring_in_step(archive: Archive, warehouse: Warehouse) -> None:
     state = content_id(warehouse.holders("documents"))
     if archive.reflects(state):
         return
-    # A capture is evidence only for the claims that asked for a page as of its day.
-    searchable = f"{warehouse.stored_rows('documents')} WHERE captured IS NULL"
-    rows = warehouse.query(f"SELECT document_id FROM {searchable}")
+    documents = warehouse.stored_rows("documents")
+    rows = warehouse.query(f"SELECT document_id FROM {documents} WHERE {SEARCHABLE}")
     stored, indexed = set(rows["document_id"]), archive.document_ids()
     if not indexed <= stored:
         archive.discard()

@@ -87,9 +87,8 @@ def _excluded(candidate: Candidate, exclusions: Exclusions) -> str | None:
     document = candidate.document
     if candidate.attached:
         return None
-    # What an editor brought and took away stays out, though the archive can now find it.
-    if candidate.detached and (candidate.rank is None or document.acquired == "attached"):
-        return "detached"
+    if candidate.rank is None or document.acquired == "attached":
+        return "detached" if candidate.detached else "attached_elsewhere"
     return exclusions.of_document(
         document.url or document.source, document.text, document.published
     )
