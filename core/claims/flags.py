@@ -22,22 +22,20 @@ _MEDIA = _either(
     r"فيديو\w*|فديو|مقطع\w*|مقاطع|(?<!ب)صورة|صورتان|صورتين|(?<!مدينة )(?<!في )(?<!ميناء )صور"
     r"|لقطة|لقطات|مشهد|مشاهد|^شاهد(?:وا)?(?! عيان)|تسجيل مصور|بث مباشر|فوتوشوب|[يت]وثق\w*",
 )
-_FLAGS = {
-    "opinion": _either(
-        r"should|ought to|hopes?|i (?:think|believe|feel)|in my (?:opinion|view)|deserves?"
-        r"|(?:is|are) (?:a disgrace|terrible|awful|evil|wonderful|beautiful|the (?:best|worst))",
-        r"ينبغي|يجب|[يت]أمل(?:ان|ون)?|نأمل|[يت]تمنى|أعتقد|برأيي|في رأيي|[يت]ستحق",
-    ),
-    "accusation": _either(r"accus(?:es?|ed|ing)|blam(?:es?|ed)", r"[يت]تهم|اتهمت?|[يت]تهمون"),
-    "denial": _either(r"den(?:y|ies|ied)", r"[يت]نفي|نفى|نفت"),
-    "recent": _either(
-        r"today|tonight|tomorrow|yesterday|now|currently|just|recently|breaking|last night"
-        r"|this (?:morning|evening|week|month)",
-        r"اليوم|الليلة|أمس|البارحة|الآن|حاليا|حديثا|مؤخرا|عاجل|قبل قليل"
-        r"|غدا|(?<!ذلك )(?<!بين )الحين|توا|هال(?:أسبوع|شهر|صبح)"
-        r"|(?:هذا|هذه) (?:الأسبوع|الشهر|الصباح)|(?:الأسبوع|الشهر) هذا",
-    ),
-}
+_OPINION = _either(
+    r"should|ought to|hopes?|i (?:think|believe|feel)|in my (?:opinion|view)|deserves?"
+    r"|(?:is|are) (?:a disgrace|terrible|awful|evil|wonderful|beautiful|the (?:best|worst))",
+    r"ينبغي|يجب|[يت]أمل(?:ان|ون)?|نأمل|[يت]تمنى|أعتقد|برأيي|في رأيي|[يت]ستحق",
+)
+_ACCUSATION = _either(r"accus(?:es?|ed|ing)|blam(?:es?|ed)", r"[يت]تهم|اتهمت?|[يت]تهمون")
+_DENIAL = _either(r"den(?:y|ies|ied)", r"[يت]نفي|نفى|نفت")
+_RECENT = _either(
+    r"today|tonight|tomorrow|yesterday|now|currently|just|recently|breaking|last night"
+    r"|this (?:morning|evening|week|month)",
+    r"اليوم|الليلة|أمس|البارحة|الآن|حاليا|حديثا|مؤخرا|عاجل|قبل قليل"
+    r"|غدا|(?<!ذلك )(?<!بين )الحين|توا|هال(?:أسبوع|شهر|صبح)"
+    r"|(?:هذا|هذه) (?:الأسبوع|الشهر|الصباح)|(?:الأسبوع|الشهر) هذا",
+)
 _SAYS = _either(
     r"said|says|told|tweeted|wrote|declared|stated",
     r"قالت?|صرحت?|[أا]علنت?|[أا]كدت?|[أا]بلغت?|كتبت|غردت?",
@@ -59,7 +57,16 @@ _JOINS = re.compile(
     rf"{_ENGLISH_VERB}|(?:\w+ ){{1,2}}(?:was|were|has|have|will) )"
     rf"|, (?:and|but|while) |،? (?:كما|بينما|فيما|ثم) |،? و(?={_ARABIC_VERB})"
 )
-FLAGS = ("media", "several_facts", *_FLAGS, "open_question", "other_language")
+FLAGS = (
+    "media",
+    "several_facts",
+    "opinion",
+    "accusation",
+    "denial",
+    "recent",
+    "open_question",
+    "other_language",
+)
 # Text alone can't decide a claim with one of these. Each is also the code of that reason.
 EDITOR_FLAGS = ("media", "opinion", "open_question", "other_language")
 
@@ -72,7 +79,7 @@ def facts(text: str) -> list[str]:
 
 def _own_opinion(stated: str) -> re.Match[str] | None:
     """That someone else voiced an opinion is a fact, which can be checked."""
-    opinion = _FLAGS["opinion"].search(stated)
+    opinion = _OPINION.search(stated)
     reported = opinion and _SAYS.search(stated, 0, opinion.start())
     return None if reported else opinion
 
@@ -85,11 +92,13 @@ def claim_flags(original: str, text: str, language: str, review: str = "") -> li
     whole, stated = normalise(original), normalise(text)
     # The "now" of "share now" dates nothing.
     framed = normalise(standard_wording(without_chatter(original)))
-    raised = {name: pattern.search(stated) for name, pattern in _FLAGS.items()} | {
-        "recent": _FLAGS["recent"].search(framed) or _BREAKING.search(whole),
+    raised = {
+        "accusation": _ACCUSATION.search(stated),
+        "denial": _DENIAL.search(stated),
+        "recent": _RECENT.search(framed) or _BREAKING.search(whole),
         "media": _MEDIA.search(whole) or _MEDIA.search(normalise(review)),
         "opinion": _own_opinion(stated),
-        "open_question": None if is_yes_or_no(text) else _OPEN_QUESTION.search(text),
+        "open_question": _OPEN_QUESTION.search(text) and not is_yes_or_no(text),
     }
     found = [name for name, match in raised.items() if match]
     if len(facts(text)) > 1:

@@ -2,15 +2,12 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
 
 from stancehouse.claims.questions import ASKS, STRESS_WORDS, as_statement, is_yes_or_no
 from stancehouse.ids import content_id
 from stancehouse.text.chatter import has_question_word, without_chatter
 from stancehouse.text.normalise import normalise, tidy
 
-# Most claims have no chatter or frame, so the same text comes here several times running.
-_without_chatter = lru_cache(maxsize=8)(without_chatter)
 _QUOTED = re.compile(r"""^["“«'‘]([^"“”«»]+)["”»'’]\.?$""")
 _ENGLISH_CARRIER = (
     r"(?:(?:an?|the|some|several|many|viral|online|recent|widely shared|social media|facebook"
@@ -153,12 +150,13 @@ def statement(claim: str) -> str:
     What a named person says keeps its attribution: that is the fact to check.
     """
     is_question = any(mark in claim for mark in _QUESTION_MARKS)
-    text = _without_chatter(_unquoted(_without_chatter(claim)))
+    text = without_chatter(_unquoted(without_chatter(claim)))
     text = _without_written_frames(_without_spoken_frames(text, is_question), as_statement)
-    text = _without_chatter(text)
-    if has_question_word(text) or is_yes_or_no(text):
+    text = without_chatter(text)
+    stated = text.rstrip(f"{_QUESTION_MARKS} ")
+    if stated == text or has_question_word(text) or is_yes_or_no(text):
         return text
-    return text.rstrip(f"{_QUESTION_MARKS} ") or text
+    return stated or text
 
 
 def claim_id(text: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from stancehouse.text import chatter_phrases as phrases
 from stancehouse.text.decoration import PAUSE, undecorated
@@ -36,6 +37,7 @@ _QUOTE_MARK = re.compile('["“”«»]')
 _LIST_GOES_ON = re.compile(r"\S+$|\S+ (?:and|or) |و")
 _DIALECT_LETTERS = str.maketrans("گچڤ", "كجف")
 _WHOLE_PHRASES = (phrases.PHRASES, phrases.OPENERS, phrases.WEAK_OPENERS, phrases.CLOSERS)
+_WHOLE_PHRASE = re.compile("|".join(f"(?:{kind.pattern})" for kind in _WHOLE_PHRASES))
 
 
 @dataclass
@@ -54,10 +56,15 @@ class _Clause:
         return bool(_SENTENCE_END.search(self.ending))
 
 
+@lru_cache(maxsize=100_000)
+def _spoken_word(token: str) -> str:
+    plain = _UNSPOKEN.sub("", normalise(token))
+    return _DRAWN_OUT.sub(r"\1", plain).translate(_DIALECT_LETTERS)
+
+
 def _spoken(text: str) -> list[str]:
     """Each of `text.split()`, spelled as the phrases are."""
-    plain = (_UNSPOKEN.sub("", normalise(token)) for token in text.split())
-    return [_DRAWN_OUT.sub(r"\1", word).translate(_DIALECT_LETTERS) for word in plain]
+    return list(map(_spoken_word, text.split()))
 
 
 def _clauses(text: str) -> list[_Clause]:
@@ -72,8 +79,8 @@ def _clauses(text: str) -> list[_Clause]:
 
 def _is_phrase(words: Sequence[str]) -> bool:
     said = " ".join(words)
-    spellings = {said, said.removeprefix("و"), said.removeprefix("and ")}
-    return any(kind.fullmatch(spelling) for spelling in spellings for kind in _WHOLE_PHRASES)
+    bare = said.removeprefix("و").removeprefix("and ")
+    return bool(_WHOLE_PHRASE.fullmatch(said) or (bare != said and _WHOLE_PHRASE.fullmatch(bare)))
 
 
 def _is_plea(words: Sequence[str], free_words: int) -> bool:
@@ -281,6 +288,8 @@ def _worded(clauses: list[_Clause]) -> list[_Clause]:
     return [clause for clause in clauses if any(clause.words)]
 
 
+# Taking one claim in asks about the same text several times running.
+@lru_cache(maxsize=16)
 def _peeled(text: str) -> str:
     """The text less one layer of chatter, which may be all of it."""
     plain = undecorated(text, lambda said: _is_chatter(_spoken(said)))
