@@ -1,6 +1,7 @@
 """Whether a text is in Arabic or in English."""
 
 import re
+from itertools import accumulate
 
 _ARABIC = re.compile("[\u0621-\u064a\u066e-\u06d3\ufb50-\ufdff\ufe70-\ufefc]+")
 _LATIN = re.compile("[A-Za-z]+")
@@ -16,5 +17,6 @@ def script_language(text: str) -> str:
     if text.isascii():
         return "en"
     prose = _LINK.sub("", text)
-    arabic = sum(map(len, _ARABIC.findall(prose)))
-    return "ar" if 2 * arabic > sum(map(len, _LATIN.findall(prose))) else "en"
+    latin = sum(map(len, _LATIN.findall(prose)))
+    arabic_so_far = accumulate(len(word[0]) for word in _ARABIC.finditer(prose))
+    return "ar" if any(2 * arabic > latin for arabic in arabic_so_far) else "en"
