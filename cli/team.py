@@ -71,7 +71,9 @@ def import_annotations(
 ) -> None:
     """Take in Label Studio's annotations of tasks from `export label-studio`, as votes."""
     from stancehouse.annotation import label_studio
+    from stancehouse.annotation.highlights import whole_sentences
     from stancehouse.files.rows import Row, reported_lines, sift
+    from stancehouse.text.sentences import split_sentences
     from stancehouse.warehouse import labelling
     from stancehouse.warehouse.annotation_queue import with_texts
     from stancehouse.warehouse.store import Warehouse
@@ -91,17 +93,19 @@ def import_annotations(
         if (pair := pairs.get(row.values["pair_id"])) is None:
             raise InputError("its pair_id is not in this workspace")
         vote = label_studio.vote(row, pair["text"], instance, voters)
-        label = labelling.label_row(pair["claim_id"], pair["document_id"], vote.stance, vote.spans)
+        spans = whole_sentences(vote.spans, split_sentences(pair["text"]))
+        label = labelling.label_row(pair["claim_id"], pair["document_id"], vote.stance, spans)
         return label | {"annotator": vote.annotator}
 
     votes, rejections = sift(rows, file.name, convert)
     for line in reported_lines(rejections):
         note(line.replace(", line ", ", task ", 1))
     latest = {(vote["pair_id"], vote["annotator"]): vote for vote in votes}.values()
-    known = warehouse.query("FROM annotations", pair_id=ids).to_dicts()
+    known = labelling.standing_votes(warehouse, pair_id=ids)
     standing = {(row["pair_id"], labelling.as_vote(row)) for row in known}
     fresh = [vote for vote in latest if (vote["pair_id"], labelling.as_vote(vote)) not in standing]
     labelling.record(warehouse, votes=fresh)
+    labelling.settle_all(warehouse)
     warehouse.append(rejections=[vars(rejection) for rejection in rejections])
     print(f"Votes: {len(votes):,} ({len(fresh):,} new). Left out: {len(rejections):,}.")
     states = Counter(warehouse.query("SELECT state FROM desk_labels", pair_id=ids)["state"])

@@ -17,6 +17,8 @@ from stancehouse.errors import InputError
 router = APIRouter()
 Text = Annotated[str, Form()]
 _GUESSING = threading.Lock()
+# The addresses that people are given, from which an annotator goes on to their own page.
+_FRONT_PAGES = ("/", "/claims")
 
 
 def go(path: str) -> Response:
@@ -68,7 +70,7 @@ def _role(request: Request, desk: CurrentDesk) -> str:
 def _editor(request: Request, role: Annotated[str, Depends(_role)]) -> str:
     if role == "editor":
         return str(request.session.get("name", "editor"))
-    if request.url.path == "/":
+    if request.method == "GET" and request.url.path in _FRONT_PAGES:
         raise HTTPException(303, headers={"Location": "/annotate"})
     raise HTTPException(403, "This page is for editors.")
 
@@ -94,7 +96,7 @@ def sign_in_form(request: Request, back: str = "/") -> Response:
 def sign_in(
     request: Request, desk: CurrentDesk, name: Text = "", password: Text = "", back: Text = "/"
 ) -> Response:
-    name, stamp = checked_name(name), None
+    name, stamp = desk.accounts.spelling(checked_name(name)), None
     if desk.sign_in:
         # Attempts take turns and a wrong one costs a second, which bounds the rate of guessing.
         with _GUESSING:
@@ -104,7 +106,7 @@ def sign_in(
     desk.sessions.close(request.session.get("key"))
     key = desk.sessions.open()
     request.session.update(name=name, stamp=stamp, key=key, token=secrets.token_urlsafe())
-    return go(back)
+    return go("/annotate" if desk.accounts.role(name, stamp) == "annotator" else back)
 
 
 @router.post("/sign-out")

@@ -1,30 +1,125 @@
 """Which pair an annotator should see next."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
+from stancehouse.annotation.people import person_key
 from stancehouse.annotation.votes import GOLD_BEFORE_JUDGING, Score
+from stancehouse.errors import InputError
 from stancehouse.ids import content_id
-from stancehouse.warehouse.labelling import annotator_scores
+from stancehouse.names import LANGUAGES
+from stancehouse.warehouse.labelling import annotator_scores, votes_by
 from stancehouse.warehouse.store import Warehouse
 
+Row = dict[str, Any]
+_GOLD_SHARE = 0.1
+_GOLD_SHARE_AT_FIRST = 0.33
+
+_SERVED = """
+    pair_id NOT IN (SELECT unnest($passed::VARCHAR[]))
+    AND claim_id NOT IN (SELECT claim_id FROM triage WHERE dismissed OR merged_into IS NOT NULL)
+    AND pair_id NOT IN (SELECT pair_id FROM pairs WHERE NOT kept)
+"""
+_READABLE = """
+    AND claim_id NOT IN (
+        SELECT claim_id FROM {sightings} WHERE NOT list_contains($languages, language)
+    )
+    AND document_id NOT IN (
+        SELECT document_id FROM {documents} WHERE NOT list_contains($languages, language)
+    )
+"""
 # `doubt` is the chance, by the model's own account, that it is wrong.
 _WAITING = """
     SELECT pair_id, claim_id, document_id, l.state IS NOT NULL AS started,
-           ('0x' || pair_id[:4])::INT < $2 * 65536 AS drawn,
+           ('0x' || pair_id[:4])::INT < $share * 65536 AS drawn,
            1 - greatest(p_agree, p_disagree, p_discuss, p_unrelated) AS doubt
     FROM (SELECT DISTINCT ON (pair_id) * FROM stances ORDER BY row_id DESC)
     LEFT JOIN (SELECT pair_id, state FROM desk_labels) l USING (pair_id)
-    WHERE coalesce(l.state, 'open') = 'open'
-    AND pair_id NOT IN (SELECT pair_id FROM annotations WHERE annotator = $1)
-    ORDER BY started DESC, drawn = $3 DESC, CASE WHEN NOT drawn THEN doubt END DESC, pair_id
-    LIMIT $4
+    WHERE coalesce(l.state, 'open') = 'open' AND {served}
+    ORDER BY started DESC, drawn = $drawn_first DESC, CASE WHEN NOT drawn THEN doubt END DESC,
+             pair_id
+    LIMIT $limit
 """
 _GOLD = """
-    SELECT pair_id, claim_id, document_id FROM rulings WHERE gold AND stance IS NOT NULL
-    AND pair_id NOT IN (SELECT pair_id FROM annotations WHERE annotator = ?) ORDER BY pair_id
+    SELECT pair_id, claim_id, document_id FROM rulings
+    WHERE gold AND stance IS NOT NULL AND {served} ORDER BY pair_id
 """
+
+
+@dataclass(frozen=True)
+class Progress:
+    """An annotator's standing votes, oldest first, their skips, and the languages they read."""
+
+    person: str
+    votes: list[Row]
+    skips: list[Row]
+    languages: list[str]
+
+    @property
+    def passed(self) -> list[str]:
+        """The ids of the pairs that they have voted on or skipped."""
+        return [row["pair_id"] for row in (*self.votes, *self.skips)]
+
+
+def progress_of(warehouse: Warehouse, annotator: str) -> Progress:
+    person, votes = person_key(annotator), votes_by(warehouse, annotator)
+    voted = {vote["pair_id"] for vote in votes}
+    skips = warehouse.query("FROM skips WHERE skipped", person=[person]).to_dicts()
+    chosen = warehouse.query("SELECT languages FROM annotator_languages", person=[person])
+    languages = list(chosen.item() if chosen.height else LANGUAGES)
+    return Progress(person, votes, [row for row in skips if row["pair_id"] not in voted], languages)
+
+
+def skip(warehouse: Warehouse, annotator: str, claim_id: str, document_id: str) -> None:
+    """Takes a pair out of one annotator's queue."""
+    ids = {"claim_id": claim_id, "document_id": document_id}
+    row = {"pair_id": content_id(claim_id, document_id), "person": person_key(annotator)}
+    warehouse.append(skips=[ids | row | {"skipped": True}])
+
+
+def restore_skipped(warehouse: Warehouse, annotator: str) -> None:
+    skips = progress_of(warehouse, annotator).skips
+    warehouse.append(skips=[row | {"skipped": False} for row in skips])
+
+
+def choose_languages(warehouse: Warehouse, annotator: str, languages: Sequence[str]) -> None:
+    """From now on, the annotator gets pairs whose claim and document are both in these."""
+    chosen = [language for language in LANGUAGES if language in languages]
+    if not chosen:
+        raise InputError("Choose at least one language.")
+    warehouse.append(annotator_languages=[{"person": person_key(annotator), "languages": chosen}])
+
+
+def _served(warehouse: Warehouse, sql: str, progress: Progress, **values: Any) -> pl.DataFrame:
+    """Runs a query, with the test of what an annotator may be given in place of `{served}`."""
+    served = _SERVED
+    if set(progress.languages) != set(LANGUAGES):
+        tables = {name: warehouse.stored_rows(name) for name in ("sightings", "documents")}
+        served += _READABLE.format(**tables)
+        values["languages"] = progress.languages
+    return warehouse.query(sql.format(served=served), values | {"passed": progress.passed})
+
+
+def _waiting(
+    warehouse: Warehouse, progress: Progress, drawn_first: bool, limit: int
+) -> pl.DataFrame:
+    share = warehouse.workspace.settings.annotation.random_share
+    return _served(warehouse, _WAITING, progress, share=share, drawn_first=drawn_first, limit=limit)
+
+
+def waiting_pairs(
+    warehouse: Warehouse, annotator: str, drawn_first: bool, limit: int
+) -> pl.DataFrame:
+    """Pairs that others have started, then the random share or the model's most doubtful."""
+    return _waiting(warehouse, progress_of(warehouse, annotator), drawn_first, limit)
+
+
+def gold_pairs(warehouse: Warehouse, annotator: str) -> pl.DataFrame:
+    """The gold pairs that an annotator has not done."""
+    return _served(warehouse, _GOLD, progress_of(warehouse, annotator))
 
 
 def _chance(*parts: object) -> float:
@@ -32,33 +127,17 @@ def _chance(*parts: object) -> float:
     return int(content_id(*parts)[:4], 16) / 16**4
 
 
-def waiting_pairs(
-    warehouse: Warehouse, annotator: str, drawn_first: bool, limit: int
-) -> pl.DataFrame:
-    """Pairs that others have started, then the random share or the model's most doubtful."""
-    share = warehouse.workspace.settings.annotation.random_share
-    return warehouse.query(_WAITING, [annotator, share, drawn_first, limit])
-
-
-def gold_pairs(warehouse: Warehouse, annotator: str) -> pl.DataFrame:
-    """The gold pairs that an annotator has not done."""
-    return warehouse.query(_GOLD, [annotator])
-
-
-def next_pair(warehouse: Warehouse, annotator: str) -> tuple[dict[str, Any] | None, int]:
-    """The pair's ids, if any is left, and how many pairs the annotator has done."""
-    done = warehouse.query("SELECT count(*) FROM annotations", annotator=[annotator]).item()
-    drawn = (
-        _chance(annotator, done, "random") < warehouse.workspace.settings.annotation.random_share
-    )
-    waiting, gold = (
-        waiting_pairs(warehouse, annotator, drawn, 1),
-        gold_pairs(warehouse, annotator),
-    )
-    judged = annotator_scores(warehouse).get(annotator, Score()).seen >= GOLD_BEFORE_JUDGING
-    if gold.height and (waiting.is_empty() or _chance(annotator, done) < (0.1 if judged else 0.33)):
+def next_pair(warehouse: Warehouse, annotator: str) -> tuple[Row | None, Progress]:
+    """The pair's ids, if any is left, and how far the annotator has come."""
+    progress = progress_of(warehouse, annotator)
+    turn = (progress.person, len(progress.passed))
+    drawn = _chance(*turn, "random") < warehouse.workspace.settings.annotation.random_share
+    waiting, gold = _waiting(warehouse, progress, drawn, 1), _served(warehouse, _GOLD, progress)
+    judged = annotator_scores(warehouse).get(progress.person, Score()).seen >= GOLD_BEFORE_JUDGING
+    gold_share = _GOLD_SHARE if judged else _GOLD_SHARE_AT_FIRST
+    if gold.height and (waiting.is_empty() or _chance(*turn) < gold_share):
         waiting = gold
-    return (waiting.row(0, named=True) if waiting.height else None), done
+    return (waiting.row(0, named=True) if waiting.height else None), progress
 
 
 def with_texts(warehouse: Warehouse, pairs: pl.DataFrame) -> pl.DataFrame:

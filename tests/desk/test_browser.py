@@ -1,5 +1,6 @@
 from stories import AGREES, CLAIM
 
+from stancehouse.dashboards.errands import Errands
 from stancehouse.warehouse.labels import read_labels
 
 
@@ -35,15 +36,16 @@ def test_an_editor_reads_rates_and_reports_a_claim(checked, dashboard, new_page,
 
 
 def test_three_annotators_disagree_an_editor_rules_and_the_label_is_trained_on(
-    checked, dashboard, new_page, warehouse, cli
+    checked, dashboard, new_page, warehouse, cli, monkeypatch
 ):
+    monkeypatch.setattr(Errands, "_run", lambda *_: None)
     url = dashboard()
     for name, key in (("first", "1"), ("second", "3"), ("third", "4")):
         page = new_page()
         page.goto(f"{url}/annotate")
         page.fill("[name=name]", name)
         page.keyboard.press("Enter")
-        page.wait_for_url("**/annotate")
+        page.wait_for_url("**/annotate/*/*")
         assert page.locator(".badge, mark, :checked").count() == 0
         if key == "1":
             page.keyboard.press(key)
@@ -64,6 +66,27 @@ def test_three_annotators_disagree_an_editor_rules_and_the_label_is_trained_on(
     assert [label["document"][s["start"] : s["end"]] for s in label["rationale"]] == [
         checked["quote"]
     ]
+
+
+def test_a_vote_moves_the_verdict_at_once_and_undo_moves_it_back(
+    checked, dashboard, new_page, warehouse, monkeypatch
+):
+    monkeypatch.setattr(Errands, "_run", lambda *_: None)
+    warehouse.workspace.settings_file.write_text("annotation.annotators = 1")
+
+    def standing():
+        return warehouse.query("SELECT verdict, len(evidence) FROM verdicts").row(0)
+
+    page = new_page()
+    page.goto(f"{dashboard()}/annotate")
+    page.fill("[name=name]", "first")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="unrelated").click()
+    page.get_by_text("Nothing is waiting").wait_for()
+    assert standing() == ("unverified", 0)
+    page.get_by_role("button", name="Undo my last vote").click()
+    page.get_by_text("Done: 0").wait_for()
+    assert standing() == (checked["verdict"], 1)
 
 
 def test_a_submitted_claim_is_checked_while_the_editor_watches(add_documents, dashboard, new_page):

@@ -59,6 +59,7 @@ ATTACHMENTS = Table(
 
 _LABELLED = (PAIR_ID, CLAIM_ID, DOCUMENT_ID)
 _RATIONALE = Column("rationale", "Offsets in `documents.text`.", SPANS)
+_PERSON = Column("person", "The annotator's name, in lower case and without vowel marks.")
 
 ANNOTATIONS = Table(
     "annotations",
@@ -68,10 +69,34 @@ ANNOTATIONS = Table(
     (
         *_LABELLED,
         Column("annotator", "Who voted."),
-        Column("stance", "Their vote.", allowed=STANCES),
+        Column("stance", "Their vote. The views show null if it is withdrawn.", allowed=STANCES),
         _RATIONALE,
+        Column("withdrawn", "True if they undid the vote.", pl.Boolean, optional=True),
     ),
     history="annotation_history",
+    shown={"stance": "CASE WHEN withdrawn IS NOT TRUE THEN stance END"},
+)
+
+SKIPS = Table(
+    "skips",
+    "The pairs that an annotator passed over. They stay in everyone else's queue.",
+    "event",
+    ("pair_id", "person"),
+    (
+        *_LABELLED,
+        _PERSON,
+        Column("skipped", "False once they have asked for it again.", pl.Boolean),
+    ),
+    history="skip_history",
+)
+
+ANNOTATOR_LANGUAGES = Table(
+    "annotator_languages",
+    "The languages that an annotator reads. One who has not chosen is given all.",
+    "event",
+    ("person",),
+    (_PERSON, Column("languages", "Of `ar`, `en` and `other`.", pl.List(pl.String))),
+    history="annotator_language_history",
 )
 
 RULINGS = Table(
@@ -112,5 +137,15 @@ PURGES = Table(
     (Column("purged_id", "A claim's or document's id, or a hash of a page's address."),),
 )
 
-TABLES = (RATINGS, TRIAGE, ATTACHMENTS, ANNOTATIONS, RULINGS, DESK_LABELS, PURGES)
+TABLES = (
+    RATINGS,
+    TRIAGE,
+    ATTACHMENTS,
+    ANNOTATIONS,
+    SKIPS,
+    ANNOTATOR_LANGUAGES,
+    RULINGS,
+    DESK_LABELS,
+    PURGES,
+)
 VIEWS: tuple[View, ...] = ()
