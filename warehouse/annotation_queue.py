@@ -34,9 +34,12 @@ _READABLE = """
 # `doubt` is the chance, by the model's own account, that it is wrong.
 _WAITING = """
     SELECT pair_id, claim_id, document_id, l.state IS NOT NULL AS started,
-           ('0x' || pair_id[:4])::INT < $share * 65536 AS drawn,
-           1 - greatest(p_agree, p_disagree, p_discuss, p_unrelated) AS doubt
-    FROM (SELECT DISTINCT ON (pair_id) * FROM stances ORDER BY row_id DESC)
+           ('0x' || pair_id[:4])::INT < $share * 65536 AS drawn, doubt
+    FROM (
+        SELECT pair_id, claim_id, document_id,
+               1 - arg_max(greatest(p_agree, p_disagree, p_discuss, p_unrelated), row_id) AS doubt
+        FROM {stances} GROUP BY ALL
+    )
     LEFT JOIN (SELECT pair_id, state FROM desk_labels) l USING (pair_id)
     WHERE coalesce(l.state, 'open') = 'open' AND {served}
     ORDER BY started DESC, drawn = $drawn_first DESC, CASE WHEN NOT drawn THEN doubt END DESC,
@@ -95,12 +98,13 @@ def choose_languages(warehouse: Warehouse, annotator: str, languages: Sequence[s
 
 def _served(warehouse: Warehouse, sql: str, progress: Progress, **values: Any) -> pl.DataFrame:
     """Runs a query, with the test of what an annotator may be given in place of `{served}`."""
+    tables = {name: warehouse.stored_rows(name) for name in ("stances", "sightings", "documents")}
     served = _SERVED
     if set(progress.languages) != set(LANGUAGES):
-        tables = {name: warehouse.stored_rows(name) for name in ("sightings", "documents")}
         served += _READABLE.format(**tables)
         values["languages"] = progress.languages
-    return warehouse.query(sql.format(served=served), values | {"passed": progress.passed})
+    values["passed"] = progress.passed
+    return warehouse.query(sql.format(served=served, **tables), values)
 
 
 def _waiting(

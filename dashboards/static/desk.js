@@ -32,6 +32,11 @@ document.querySelector("[data-labelling]")?.addEventListener("submit", (event) =
   }
 });
 
+// Back can bring a page out of the browser's memory, as it was before the vote.
+window.addEventListener("pageshow", (event) => {
+  if (event.persisted && location.pathname.startsWith("/annotate")) location.reload();
+});
+
 // Enter on a checkbox would press the form's first button, which is "agree".
 for (const box of all("input[type=checkbox]")) {
   box.addEventListener("keydown", (event) => {

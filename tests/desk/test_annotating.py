@@ -303,14 +303,15 @@ def test_an_editor_sees_why_votes_stopped_counting_and_takes_a_pair_out_of_the_g
     click(page, "Use it as a hidden gold pair")
     page.goto(f"{url}/adjudicate")
     click(page, "first", "link")
-    for words in ("do not count. Gold pairs right: 7 / 10", "From 10 gold", "more than 75%"):
+    for words in ("do not count", "right: 7 / 10", "From 10 gold", "more than 75%"):
         assert words in page.inner_text("main")
     assert page.locator("article strong").all_inner_texts() == ["Missed"] * 3 + ["Right"] * 7
-    assert "Their vote unrelated · Ruling discuss" in page.locator("article").first.inner_text()
+    missed = page.locator("article .row").first.text_content()
+    assert missed == "Missed Their vote unrelated Ruling discuss"
     page.locator("a.claim").first.click()
     click(page, "Stop using it as a gold pair")
     page.goto(f"{url}/adjudicate/annotator?name=FIRST")
-    assert "Their votes count. Gold pairs right: 7 / 9" in page.inner_text("main")
+    assert "Their votes count.\n\nGold pairs right: 7 / 9" in page.inner_text("main")
 
 
 def test_two_spellings_are_one_voter_and_fewer_annotators_settle_the_waiting_pairs(

@@ -46,7 +46,7 @@ def test_three_annotators_disagree_an_editor_rules_and_the_label_is_trained_on(
         page.fill("[name=name]", name)
         page.keyboard.press("Enter")
         page.wait_for_url("**/annotate/*/*")
-        assert page.locator(".badge, mark, :checked").count() == 0
+        assert page.locator(".badge, mark, .sentence :checked").count() == 0
         if key == "1":
             page.keyboard.press(key)
             assert page.locator("#needs-rationale").is_visible()
@@ -67,26 +67,20 @@ def test_three_annotators_disagree_an_editor_rules_and_the_label_is_trained_on(
         checked["quote"]
     ]
 
-
-def test_a_vote_moves_the_verdict_at_once_and_undo_moves_it_back(
-    checked, dashboard, new_page, warehouse, monkeypatch
-):
-    monkeypatch.setattr(Errands, "_run", lambda *_: None)
-    warehouse.workspace.settings_file.write_text("annotation.annotators = 1")
-
     def standing():
-        return warehouse.query("SELECT verdict, len(evidence) FROM verdicts").row(0)
+        return warehouse.query("SELECT stance FROM evidence").item()
 
-    page = new_page()
-    page.goto(f"{dashboard()}/annotate")
-    page.fill("[name=name]", "first")
-    page.keyboard.press("Enter")
-    page.get_by_role("button", name="unrelated").click()
+    # Without the ruling, a corrected vote settles the pair. The evidence follows it and undo.
+    page.goto(f"{url}/claims/{checked['claim_id']}/documents/{checked['document_id']}")
+    page.get_by_role("button", name="Withdraw the ruling").click()
+    page.locator("#verdict").wait_for()
+    page.goto(f"{url}/annotate/{checked['claim_id']}/{checked['document_id']}")
+    page.get_by_role("button", name="3 discuss").click()
     page.get_by_text("Nothing is waiting").wait_for()
-    assert standing() == ("unverified", 0)
+    assert standing() == "discuss"
     page.get_by_role("button", name="Undo my last vote").click()
     page.get_by_text("Done: 0").wait_for()
-    assert standing() == (checked["verdict"], 1)
+    assert standing() == "agree"
 
 
 def test_a_submitted_claim_is_checked_while_the_editor_watches(add_documents, dashboard, new_page):
