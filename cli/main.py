@@ -22,6 +22,7 @@ from stancehouse.cli import (
     safekeeping,
     serving,
     team,
+    tokens,
     upkeep,
 )
 from stancehouse.cli.common import WorkspaceOption, global_options, note
@@ -46,6 +47,7 @@ app.add_typer(archive.sources_app, name="sources")
 app.add_typer(learning.corpus_app, name="corpus")
 app.add_typer(learning.models_app, name="models")
 app.add_typer(exporting.app, name="export")
+team.users_app.add_typer(tokens.app)
 app.add_typer(team.users_app, name="users")
 app.add_typer(team.annotations_app, name="annotations")
 # Imports make little garbage, and at the default threshold they are collected again and again.

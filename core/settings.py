@@ -1,12 +1,20 @@
 """What stancehouse.toml can say. settings.toml, beside this file, explains each line."""
 
+import json
 import tomllib
 from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from stancehouse.errors import InputError
 from stancehouse.files.decoding import read_text
@@ -155,6 +163,18 @@ class DeskSettings(Section):
     means_false: tuple[str, ...] = ("false",)
 
 
+class AlertSettings(Section):
+    addresses: Annotated[tuple[str, ...], NoDecode] = Field((), repr=False)
+
+    @field_validator("addresses", mode="before")
+    @classmethod
+    def _listed(cls, given: object) -> object:
+        """One text, as in the environment, is a JSON list or has spaces between its addresses."""
+        if not isinstance(given, str):
+            return given
+        return json.loads(given) if given.lstrip().startswith("[") else given.split()
+
+
 class AnnotationSettings(Section):
     annotators: Count = 3
     random_share: Share = 0.2
@@ -204,6 +224,7 @@ class Settings(BaseSettings):
     serve: ServeSettings = ServeSettings()
     dashboard: DashboardSettings = DashboardSettings()
     desk: DeskSettings = DeskSettings()
+    alerts: AlertSettings = AlertSettings()
     annotation: AnnotationSettings = AnnotationSettings()
     papers: PaperSettings = PaperSettings()
     cluster: ClusterSettings = ClusterSettings()

@@ -11,9 +11,11 @@ from fastapi.responses import PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.middleware.sessions import SessionMiddleware
+from starlette.routing import Route
 
-from stancehouse.dashboards import access, claim_pages, label_pages, overview_pages
+from stancehouse.dashboards import access, api, claim_pages, label_pages, overview_pages
 from stancehouse.dashboards.accounts import Accounts
+from stancehouse.dashboards.api_access import refusal
 from stancehouse.dashboards.desk import Desk
 from stancehouse.dashboards.rendering import FOLDER, page
 from stancehouse.dashboards.sessions import SESSION_SECONDS
@@ -25,6 +27,7 @@ from stancehouse.workspace import Workspace
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _LARGEST_FORM_BYTES = 8 * 2**20
+_TOO_LARGE = "The request is too large, or has no Content-Length. Send at most 8 MB."
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self';"
     " frame-ancestors 'none'",
@@ -65,6 +68,12 @@ def _explain(request: Request, error: Exception) -> Response:
     return page(request, "error.html", status, message=message)
 
 
+def _turn_away(request: Request, status: int, message: str) -> Response:
+    if request.scope["path"].startswith(f"{api.PREFIX}/"):
+        return refusal(status, message)
+    return PlainTextResponse(message, status)
+
+
 def create_app(workspace: Workspace, host: str, workers: WorkerHost) -> FastAPI:
     settings, accounts = workspace.settings.dashboard, Accounts(workspace)
     sign_in = not all(map(_is_loopback, (host, *settings.allowed_hosts)))
@@ -76,6 +85,8 @@ def create_app(workspace: Workspace, host: str, workers: WorkerHost) -> FastAPI:
     app.state.desk = Desk(workspace, accounts, workers, sign_in)
     for module in (access, overview_pages, claim_pages, label_pages):
         app.include_router(module.router)
+    # Unlike a mount, a route leaves the prefix on, so the OpenAPI description has whole paths.
+    app.router.routes.append(Route(f"{api.PREFIX}/{{rest:path}}", api.create_api(app.state.desk)))
     app.mount("/static", StaticFiles(directory=FOLDER / "static"))
     for kind in (HTTPException, StancehouseError, RequestValidationError):
         app.add_exception_handler(kind, _explain)
@@ -94,12 +105,12 @@ def create_app(workspace: Workspace, host: str, workers: WorkerHost) -> FastAPI:
         request: Request, proceed: Callable[[Request], Awaitable[Response]]
     ) -> Response:
         if _host_name(request.headers.get("host", "")) not in hosts:
-            return PlainTextResponse(
-                "Unknown host. Add it to allowed_hosts under [dashboard].", 400
+            return _turn_away(
+                request, 400, "Unknown host. Add it to allowed_hosts under [dashboard]."
             )
         unbounded = "transfer-encoding" in request.headers
         if unbounded or int(request.headers.get("content-length", 0)) > _LARGEST_FORM_BYTES:
-            return PlainTextResponse("The form is too large.", 413)
+            return _turn_away(request, 413, _TOO_LARGE)
         response = await proceed(request)
         response.headers.update(_HEADERS)
         # Otherwise Back would show a page to whoever comes after its reader has signed out.

@@ -10,9 +10,11 @@ from stancehouse.dashboards.accounts import Accounts
 from stancehouse.dashboards.claim_list import ClaimList
 from stancehouse.dashboards.errands import Errands
 from stancehouse.dashboards.sessions import Sessions
+from stancehouse.dashboards.tokens import Tokens
 from stancehouse.errors import InputError
 from stancehouse.expectations.gate import commit_validated
 from stancehouse.flows.runtime.worker import WorkerHost
+from stancehouse.warehouse.alerting import enrol_addresses
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.weighing import weigh_claims
 from stancehouse.workspace import Workspace
@@ -32,9 +34,16 @@ class Desk:
         self.settings_problem: str | None = None
         self.accounts = accounts
         self.sessions = Sessions(workspace)
+        self.tokens = Tokens(workspace)
         self.claims = ClaimList(self._warehouse)
         self.errands = Errands(workspace, workers)
         self.sign_in = sign_in
+        self._start_alerts()
+
+    def _start_alerts(self) -> None:
+        """An edit comes before the run that alerts of it, so a new address must start now."""
+        if self._warehouse.workspace.settings.alerts.addresses:
+            enrol_addresses(self._warehouse)
 
     def _settings_text(self) -> bytes:
         path = self._warehouse.workspace.settings_file
@@ -49,6 +58,7 @@ class Desk:
             try:
                 _ = workspace.settings
                 self._warehouse, self.settings_problem = Warehouse(workspace), None
+                self._start_alerts()
             except InputError as error:
                 self.settings_problem = str(error)
             self._settings_read = text

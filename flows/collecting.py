@@ -9,11 +9,13 @@ from prefect.futures import wait
 
 from stancehouse.claims.inbox import ready_files
 from stancehouse.errors import NothingAnsweredError, SourceError
+from stancehouse.tasks.alerting import send_alerts
 from stancehouse.tasks.announcing import announce
 from stancehouse.tasks.collecting import collect_file, collect_source
 from stancehouse.tasks.reporting import markdown_table, publish, warn
 from stancehouse.tasks.storing import publish_validations
 from stancehouse.tasks.watching import watch_publisher
+from stancehouse.warehouse.alerting import enrol_addresses
 from stancehouse.warehouse.health import record_poll
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.workspace import Workspace
@@ -76,7 +78,9 @@ def source_failure(collected: Sequence[Collected]) -> str | None:
 def collect(workspace: str) -> list[tuple[str, str]]:
     """Takes in the inbox, the sources and the publishers, and returns what each gave."""
     warehouse = Warehouse.whole(Workspace.find(workspace))
+    enrol_addresses(warehouse)
     collected = collect_claims(warehouse)
+    send_alerts(warehouse)
     publish_validations(warehouse)
     outcomes = [(one.name, one.outcome) for one in collected]
     if failure := source_failure(collected):

@@ -19,6 +19,7 @@ from stancehouse.errors import (
 from stancehouse.flows.steps import Outlets, conclude, gather, judge
 from stancehouse.reasons import reason
 from stancehouse.search.services import engine_names
+from stancehouse.tasks.alerting import send_alerts
 from stancehouse.tasks.announcing import announce_verdicts, begin_announcing
 from stancehouse.tasks.reporting import say, warn
 from stancehouse.tasks.storing import publish_validations, store, tidy
@@ -28,6 +29,7 @@ from stancehouse.tasks.tally import Tally
 from stancehouse.tasks.weighing import record_error
 from stancehouse.tasks.workers import workers_for
 from stancehouse.warehouse import queue
+from stancehouse.warehouse.alerting import enrol_addresses
 from stancehouse.warehouse.compaction import is_cluttered
 from stancehouse.warehouse.indexing import checking_turn
 from stancehouse.warehouse.purging import finish_purge
@@ -52,11 +54,13 @@ def tallied(warehouse: Warehouse) -> Iterator[Tally]:
     warehouse.require_whole()
     finish_purge(warehouse)
     begin_announcing(warehouse)
+    enrol_addresses(warehouse)
     tally, start = Tally(), warehouse.ledger.latest()
     try:
         yield tally
     finally:
         announce_verdicts(warehouse)
+        send_alerts(warehouse, tally)
         publish_validations(warehouse)
     if tally.reported:
         summarise(warehouse, tally, start)

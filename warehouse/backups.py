@@ -23,7 +23,13 @@ from stancehouse.workspace import Workspace
 
 _RECORD = "backup.json"
 # What can't be made again, besides the warehouse.
-_OTHER_FILES = ("stancehouse.toml", "users.json", "session.key", "models/*.safetensors")
+_OTHER_FILES = (
+    "stancehouse.toml",
+    "users.json",
+    "tokens.json",
+    "session.key",
+    "models/*.safetensors",
+)
 
 
 class Backup(NamedTuple):
