@@ -164,7 +164,7 @@ class DeskSettings(Section):
 
 
 class AlertSettings(Section):
-    addresses: Annotated[tuple[str, ...], NoDecode] = Field((), repr=False)
+    addresses: Annotated[tuple[str, ...], NoDecode] = Field(default=(), repr=False)
 
     @field_validator("addresses", mode="before")
     @classmethod
