@@ -19,15 +19,24 @@ def mean_average_precision(rankings: Iterable[Iterable[int]], answers: list[set[
     return float(np.mean(precisions))
 
 
-def main(split: str) -> None:
-    known = matching_table("verified_claims.docs.tsv")[1:]
-    places = {row[0]: at for at, row in enumerate(known)}
+def known_claims() -> list[tuple[str, str]]:
+    """Each fact-checked claim, with its fact-check's headline."""
+    return [(claim, title) for _, claim, title in matching_table("verified_claims.docs.tsv")[1:]]
+
+
+def tweets_and_answers(split: str) -> tuple[list[str], list[set[int]]]:
+    """The tweets, and for each the places of its claims among the known ones."""
+    places = {row[0]: at for at, row in enumerate(matching_table("verified_claims.docs.tsv")[1:])}
     relevant = defaultdict(set)
     for tweet, _, claim, _ in matching_table(f"{split}/tweet-vclaim-pairs.qrels"):
         relevant[tweet].add(places[claim])
     tweets = dict(matching_table(f"{split}/tweets.queries.tsv"))
-    queries, answers = [tweets[tweet] for tweet in relevant], list(relevant.values())
-    described = Described.of([f"{claim} {title}" for _, claim, title in known])
+    return [tweets[tweet] for tweet in relevant], list(relevant.values())
+
+
+def main(split: str) -> None:
+    queries, answers = tweets_and_answers(split)
+    described = Described.of([f"{claim} {title}" for claim, title in known_claims()])
     index = ClaimIndex([described])
     if split == "train":
         wording, meaning = index.signals(Described.of(queries))

@@ -14,14 +14,14 @@ from stancehouse.text.dialect import standard_wording
 from stancehouse.text.language import script_language
 from stancehouse.text.normalise import normalise
 
-_LINK = re.compile(r"(?:https?://|pic\.twitter\.com/)\S+")
+LINK = re.compile(r"(?:https?://|pic\.twitter\.com/)\S+")
 _TWEET_SIGNATURE = re.compile(r"\(@\w+\) \w+ \d\d?, \d{4}\s*$")
 _JOINED_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def _cleaned(text: str) -> str:
     """Without links or a tweet's signature, and with #JoinedWords apart."""
-    return _JOINED_WORDS.sub(" ", _TWEET_SIGNATURE.sub("", _LINK.sub("", text)))
+    return _JOINED_WORDS.sub(" ", _TWEET_SIGNATURE.sub("", LINK.sub("", text)))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,67 @@
+import pytest
+
+from stancehouse.claims.sameness import kinship
+
+SAME = [
+    (
+        "The government will raise the price of petrol by 20%",
+        "Govt will raise gasoline prices by 20 percent",
+    ),
+    ("Schools will be closed tomorrow", "Tomorrow schools are shut!"),
+    ("The bridge has collapsed in Mosul", "Bridge collapses in Mosul https://example.org/a"),
+    ("The bank lost $5 million", "The bank lost 5,000,000 dollars"),
+    ("The vaccine doesn't cause cancer", "The vaccine does not cause cancer"),
+    ("الحكومة هترفع سعر البنزين بكرة", "سترفع الحكومة أسعار البنزين غداً"),
+    ("إغلاق المدارس يوم الأحد", "المدارس مغلقة الاحد"),
+    ("وفاة ٣ أطفال في حلب", "وفاة ثلاثة اطفال فى حلب"),
+]
+DIFFERENT = [
+    ("It is 5 degrees in Cairo", "It is -5 degrees in Cairo"),
+    ("The vaccine causes cancer", "The vaccine doesn't cause cancer"),
+    ("The airport opens on Monday", "The airport closes on Monday"),
+    ("The airport closes on Monday", "The airport closes on Tuesday"),
+    ("The airport closes in March", "The airport closes in April"),
+    ("Egypt beat Ghana", "Ghana beat Egypt"),
+    ("Bread rises from 5 to 10 pounds", "Bread rises from 10 to 5 pounds"),
+    ("A fire killed 12 people", "A fire killed 1.2 people"),
+    ("A bridge collapsed in Mosul", "A bridge collapsed in Basra"),
+    ("The minister resigned", "The minister denies that he resigned"),
+    ("الحكومة هترفع سعر البنزين", "الحكومة مش هترفع سعر البنزين"),
+    ("ارتفاع سعر الدولار", "انخفاض سعر الدولار"),
+    ("الأهلي هزم الزمالك", "الزمالك هزم الأهلي"),
+    ("فاز الأهلي على الزمالك", "الزمالك فاز على الأهلي"),
+    ("انهيار جسر في الموصل", "انهيار جسر في البصرة"),
+    ("وفاة 3 أطفال في حلب", "Five children died in Aleppo"),
+]
+LIKELY = [
+    ("The president died", "The president's brother died"),
+    ("The airport closed", "The airport will close"),
+    ("The airport closed", "The airport may close"),
+    ("He is the minister", "He was the minister"),
+    ("The army attacked on Monday", "The army was attacked on Monday"),
+    ("Vitamin A cures flu", "Vitamin cures flu"),
+    ("Egypt warns of an attack", "Egypt is warned of an attack"),
+    (
+        "This video shows a flood https://example.org/a",
+        "This video shows a flood https://example.org/b",
+    ),
+    ("اعتقال سلمان", "اعتقال سلمى"),
+    ("وفاة طفل في حلب", "وفاة طفلين في حلب"),
+    ("أغلقت الحكومة المطار", "ستغلق الحكومة المطار"),
+    ("هزم الأهلي الزمالك", "هزم الزمالك الأهلي"),
+    ("وفاة 3 أطفال في حلب", "Three children died in Aleppo"),
+    ("", "!!"),
+]
+
+
+@pytest.mark.parametrize(
+    ("pairs", "expected"), [(SAME, "same"), (DIFFERENT, "different"), (LIKELY, "likely")]
+)
+def test_close_claims_are_told_apart_whichever_came_first(pairs, expected):
+    both_ways = [*pairs, *(pair[::-1] for pair in pairs)]
+    found = {pair: kinship(*pair, 0.95) for pair in both_ways}
+    assert {pair: kin for pair, kin in found.items() if kin != expected} == {}
+
+
+def test_a_distant_claim_is_not_suggested():
+    assert kinship("The bridge collapsed", "The bridge is long", 0.2) == "different"
