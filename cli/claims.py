@@ -47,11 +47,17 @@ def _is_piped() -> bool:
     return bool(readable and sys.stdin.buffer.peek(1))  # type: ignore[union-attr]
 
 
+def _report(intake: "Intake") -> None:
+    from stancehouse.files.rows import reported_lines
+
+    for line in (*intake.notes, *reported_lines(intake.rejections)):
+        note(line)
+
+
 def read_intake(typed: list[str], files: list[Path], **options: Any) -> "Intake":
     from stancehouse.claims.files import claims_in, read_claims
     from stancehouse.claims.intake import IntakeOptions, typed_claims
     from stancehouse.files.decoding import read_limited
-    from stancehouse.files.rows import reported_lines
 
     intake = typed_claims(typed, "command line")
     for path in files:
@@ -60,8 +66,19 @@ def read_intake(typed: list[str], files: list[Path], **options: Any) -> "Intake"
         else:
             content = read_limited(sys.stdin.buffer, "standard input")
             intake.extend(claims_in(content, "standard input", IntakeOptions(**options)))
-    for line in (*intake.notes, *reported_lines(intake.rejections)):
-        note(line)
+    _report(intake)
+    return intake
+
+
+def _extracted(files: list[Path], date_order: str | None) -> "Intake":
+    from stancehouse.claims.extracting import extract_claims
+    from stancehouse.claims.intake import Intake
+    from stancehouse.search.documents import document_files
+
+    intake = Intake()
+    for path in document_files(files):
+        intake.extend(extract_claims(path, date_order))
+    _report(intake)
     return intake
 
 
@@ -106,6 +123,10 @@ def ingest(
     sources: Annotated[
         bool, typer.Option("--sources", help="Poll the inbox, the sources and the publishers.")
     ] = False,
+    extract: Annotated[
+        bool,
+        typer.Option("--extract", help="Read speeches or articles; take the checkable sentences."),
+    ] = False,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -113,6 +134,12 @@ def ingest(
     from stancehouse.flows.runtime.commands import run_flow
 
     found = find_workspace(workspace)
+    if extract and (not files or _STANDARD_INPUT in files):
+        raise InputError("--extract reads files. Name a speech, an article or a folder of them.")
+    if extract and (column or trust_ratings or match_only):
+        raise InputError(
+            "--column, --trust-ratings and --match-only are for files of claims, not for --extract."
+        )
     if sources:
         outcomes = run_flow("collecting:collect", found)
         rows = [{"from": name, "outcome": outcome} for name, outcome in outcomes]
@@ -126,9 +153,11 @@ def ingest(
     if not files and sys.stdin.isatty():
         raise InputError("Name a file of claims, pipe some in, or give --sources.")
     options = {"column": column, "date_order": date_order, "trust_ratings": trust_ratings}
-    counts = _store(
-        found, read_intake([], files or [_STANDARD_INPUT], wanted=not match_only, **options)
-    )
+    if extract and files:
+        intake = _extracted(files, date_order)
+    else:
+        intake = read_intake([], files or [_STANDARD_INPUT], wanted=not match_only, **options)
+    counts = _store(found, intake)
     if as_json:
         print_json([counts])
     else:
