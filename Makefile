@@ -26,7 +26,7 @@ weights: .venv/ready
 
 bench: .venv/ready
 	for name in speed overhead latency growth limits soak currency bearing starter_scores across_languages \
-		claim_matching intake intake_flags extraction fetching shuffled_labels dashboard; do \
+		claim_matching joining checkable intake intake_flags extraction fetching shuffled_labels dashboard; do \
 		$(BIN)/python benchmarks/$$name.py || exit 1; done
 	$(BIN)/python -m recipe.starter --folds build/folds
 	$(BIN)/python benchmarks/end_to_end.py build/folds

@@ -14,10 +14,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Write tables, corpora, reports and tasks to files.", no_args_is_help=True)
 _TASKS_PER_GOLD_PAIR = 5
-_RATED = """
-    SELECT * EXCLUDE (evidence), editor_rating AS rating, rated_at AS recorded_at FROM claim_states
-    WHERE editor_rating IS NOT NULL ORDER BY rated_at, claim_id
-"""
 
 
 def _opened(workspace: Path | None, out: Path) -> "Warehouse":
@@ -80,17 +76,27 @@ def report(
 
 
 @app.command()
+def page(claim_id: str, out: Path, workspace: WorkspaceOption = None) -> None:
+    """A published fact-check, as a self-contained HTML page for readers."""
+    from stancehouse.dashboards.publish_pages import readers_page
+
+    out.write_text(readers_page(_opened(workspace, out), claim_id), encoding="utf-8")
+    print(f"Wrote {out}.")
+
+
+@app.command()
 def claimreview(out: Path, workspace: WorkspaceOption = None) -> None:
-    """ClaimReview JSON-LD for the claims that an editor has rated."""
+    """ClaimReview JSON-LD for the rumours that an editor has rated."""
     from stancehouse.claims.claim_review import claim_review, missing_settings
+    from stancehouse.warehouse.publishing import rated_rumours
 
     warehouse = _opened(workspace, out)
     desk = warehouse.workspace.settings.desk
-    rated = warehouse.query(_RATED)
-    _write_json([claim_review(row, desk) for row in rated.to_dicts()], out)
+    rated = rated_rumours(warehouse)
+    _write_json([claim_review(row, desk) for row in rated], out)
     if missing := missing_settings(desk):
         note(f"A review needs its author and address: set {' and '.join(missing)} under [desk].")
-    print(f"Wrote {rated.height:,} reviews to {out}.")
+    print(f"Wrote {len(rated):,} reviews to {out}.")
 
 
 @app.command("label-studio")

@@ -43,8 +43,11 @@ def add(
 def remove(name: str, workspace: WorkspaceOption = None) -> None:
     """End a person's access. Their votes and ratings stay."""
     from stancehouse.dashboards.accounts import Accounts
+    from stancehouse.dashboards.tokens import Tokens
 
-    Accounts(find_workspace(workspace)).remove(name)
+    found = find_workspace(workspace)
+    Accounts(found).remove(name)
+    Tokens(found).revoke(name)
     print(f"{name} can no longer sign in.")
 
 

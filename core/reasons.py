@@ -55,7 +55,7 @@ WORDING = {
     "too_little_in_common": "too little in common",
     # What keeps a check from being complete.
     "no_engine": "there is nothing to search. Add documents with `stancehouse archive add PATH`,"
-    " or turn on a web engine: `--engine wikipedia` needs no key",
+    " or name a web engine in stancehouse.toml: `wikipedia` needs no key",
     "no_claim_date": "it has no date, which --as-of claim needs",
     "engine_failed": "{0}: {1} ({2})",
     "no_page_read": "no page could be fetched ({0})",

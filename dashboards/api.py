@@ -23,7 +23,7 @@ from stancehouse.warehouse.store import Warehouse
 
 PREFIX = "/api"
 _PAGE_SIZE, _LARGEST_PAGE = 100, 500
-_STATE = "SELECT claim_id, status, editor_rating, dismissed FROM claim_states"
+_STATE = "SELECT claim_id, status, editor_rating, dismissed, rumour_id FROM claim_states"
 _NAMED_FAULTS = 3
 
 router = APIRouter(

@@ -61,6 +61,7 @@ class Receipt(BaseModel):
     claim_id: str
     status: Status
     editor_rating: Rating
+    rumour_id: str = Field(description="The claim that leads its rumour, or its own id.")
 
 
 class Summary(Receipt):

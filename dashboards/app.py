@@ -13,7 +13,15 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.sessions import SessionMiddleware
 from starlette.routing import Route
 
-from stancehouse.dashboards import access, api, claim_pages, label_pages, overview_pages
+from stancehouse.dashboards import (
+    access,
+    api,
+    claim_pages,
+    extract_pages,
+    label_pages,
+    overview_pages,
+    publish_pages,
+)
 from stancehouse.dashboards.accounts import Accounts
 from stancehouse.dashboards.api_access import refusal
 from stancehouse.dashboards.desk import Desk
@@ -83,7 +91,8 @@ def create_app(workspace: Workspace, host: str, workers: WorkerHost) -> FastAPI:
         )
     app = FastAPI(openapi_url=None, dependencies=[Depends(access.own_forms_only)])
     app.state.desk = Desk(workspace, accounts, workers, sign_in)
-    for module in (access, overview_pages, claim_pages, label_pages):
+    # `/claims/extract` comes before `/claims/{claim_id}`, which would take it.
+    for module in (access, overview_pages, extract_pages, claim_pages, publish_pages, label_pages):
         app.include_router(module.router)
     # Unlike a mount, a route leaves the prefix on, so the OpenAPI description has whole paths.
     app.router.routes.append(Route(f"{api.PREFIX}/{{rest:path}}", api.create_api(app.state.desk)))

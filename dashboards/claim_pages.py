@@ -3,17 +3,18 @@
 import math
 from dataclasses import asdict
 from typing import Annotated
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response
 
 from stancehouse.claims.flags import FLAGS
 from stancehouse.dashboards.access import EDITORS_ONLY, Editor, Text, go
 from stancehouse.dashboards.accounts import checked_name
-from stancehouse.dashboards.claim_list import PAGE_SIZE, Filters
+from stancehouse.dashboards.claim_list import PAGE_SIZE, SORTS, Filters
 from stancehouse.dashboards.desk import CurrentDesk
 from stancehouse.dashboards.dossier import dossier, report_html
 from stancehouse.dashboards.rendering import LANGUAGE_COOKIE, page
+from stancehouse.dashboards.rumour_view import rumour_view
 from stancehouse.errors import InputError
 from stancehouse.names import LANGUAGES, STATUSES, VERDICTS
 from stancehouse.sources import is_web_address
@@ -24,6 +25,9 @@ from stancehouse.web.fetcher import Fetcher
 
 router = APIRouter(prefix="/claims", dependencies=EDITORS_ONLY)
 _LISTED_CHOICES = 100
+_FILTERED = {"rating": "rating", "source": "channel", "owner": "owner"}
+# The session's key for what the last action on the list did.
+_DONE = "done"
 
 
 def _known(claim_id: str, desk: CurrentDesk) -> str:
@@ -35,10 +39,23 @@ def _known(claim_id: str, desk: CurrentDesk) -> str:
 KnownClaim = Annotated[str, Depends(_known)]
 
 
-def _address(url: str) -> str | None:
+def web_address(url: str) -> str | None:
     if url.strip() and not is_web_address(url.strip()):
         raise InputError("An address must start with http:// or https://.")
     return url.strip() or None
+
+
+def given_article(desk: CurrentDesk, url: str, text: str) -> Article:
+    """The text that an editor pasted, or else the page at their link."""
+    address, workspace = web_address(url), desk.warehouse.workspace
+    if text.strip():
+        return Article(text, url=address)
+    if address is None:
+        raise InputError("Give a link, a text, or both.")
+    fetched = Fetcher(workspace.settings, State(workspace.state_file)).fetch(address)
+    if fetched.article is None:
+        raise InputError(f"The page could not be read: {fetched.reason}. Paste its text instead.")
+    return fetched.article
 
 
 def check_and_show(desk: CurrentDesk, claim_ids: list[str], fresh: bool = False) -> Response:
@@ -50,7 +67,7 @@ def check_and_show(desk: CurrentDesk, claim_ids: list[str], fresh: bool = False)
 def claims(request: Request, desk: CurrentDesk, filters: Annotated[Filters, Depends()]) -> Response:
     rows = desk.claims.rows()
     try:
-        found = rows.filter(filters.conditions())
+        found = filters.apply(rows)
     except ValueError:
         raise InputError("Write dates as 2024-12-31.") from None
     pages = max(1, math.ceil(found.height / PAGE_SIZE))
@@ -71,7 +88,9 @@ def claims(request: Request, desk: CurrentDesk, filters: Annotated[Filters, Depe
         total=found.height,
         any_claims=bool(rows.height),
         filters=filters,
-        choices=choices | {"source": values("channel"), "owner": values("owner")},
+        choices=choices | {name: values(column) for name, column in _FILTERED.items()},
+        sorts=SORTS,
+        done=request.session.pop(_DONE, None),
         number=number,
         pages=pages,
         link=link,
@@ -80,11 +99,12 @@ def claims(request: Request, desk: CurrentDesk, filters: Annotated[Filters, Depe
 
 @router.post("")
 def submit(desk: CurrentDesk, text: Text = "", origin: Text = "") -> Response:
-    return check_and_show(desk, [editing.submit(desk.warehouse, text, _address(origin))])
+    return check_and_show(desk, [editing.submit(desk.warehouse, text, web_address(origin))])
 
 
 @router.post("/bulk")
 def bulk(
+    request: Request,
     desk: CurrentDesk,
     editor: Editor,
     action: Text,
@@ -94,29 +114,58 @@ def bulk(
 ) -> Response:
     if not selected:
         raise InputError("Select some claims first.")
-    if action == "merge":
-        return check_and_show(desk, [editing.merge(desk.warehouse, selected, editor)])
-    if action == "assign":
-        editing.triage(
-            desk.warehouse, selected, editor, owner=checked_name(owner) if owner else None
-        )
-    else:
-        editing.triage(
-            desk.warehouse, selected, editor, dismissed=action == "dismiss", merged_into=None
-        )
+    warehouse = desk.warehouse
+    match action:
+        case "merge":
+            return check_and_show(desk, [editing.merge(warehouse, selected, editor)])
+        case "assign" if not owner.strip():
+            raise InputError("Type the owner's name first.")
+        case "assign":
+            editing.assign(warehouse, selected, checked_name(owner), editor)
+        case "unassign":
+            editing.assign(warehouse, selected, None, editor)
+        case "dismiss":
+            editing.dismiss(warehouse, selected, editor)
+        case "restore":
+            desk.weigh(sorted(editing.restore(warehouse, selected, editor)))
+        case "separate":
+            desk.weigh(sorted(editing.separate(warehouse, selected, editor)), moves_records=True)
+        case _:
+            raise InputError("The form is incomplete.")
+    if urlsplit(back).path == "/claims":
+        request.session[_DONE] = {"action": action, "count": len(selected)}
     return go(back)
 
 
-@router.get("/{claim_id}")
-def claim(request: Request, desk: CurrentDesk, claim_id: str) -> Response:
+def _claim_page(
+    request: Request, desk: CurrentDesk, claim_id: str, unsaved: dict[str, str] | None = None
+) -> Response:
+    """`unsaved` is a rating and note that a colleague's overtook. They stay in the form."""
     # Asked first, or a check that ends meanwhile would leave a stale page that never refreshes.
     busy = desk.errands.busy_with(claim_id)
     try:
         found = dossier(desk.warehouse, claim_id)
     except InputError as error:
         raise HTTPException(404, str(error)) from None
-    scale, failure = desk.warehouse.workspace.settings.desk.scale, desk.errands.errors.get(claim_id)
-    return page(request, "claim.html", **found, live=True, busy=busy, failure=failure, scale=scale)
+    claim = found["claim"]
+    return page(
+        request,
+        "claim.html",
+        409 if unsaved else 200,
+        **found,
+        rumour=rumour_view(desk.warehouse, claim, found["earlier"]),
+        live=True,
+        busy=busy,
+        failure=desk.errands.errors.get(claim_id),
+        scale=desk.warehouse.workspace.settings.desk.scale,
+        seen=editing.rating_version(claim["editor_rating"], claim["editor_note"]),
+        unsaved=unsaved,
+    )
+
+
+@router.get("/{claim_id}")
+def claim(request: Request, desk: CurrentDesk, claim_id: str) -> Response:
+    return _claim_page(request, desk, claim_id)
 
 
 @router.get("/{claim_id}/progress")
@@ -143,31 +192,43 @@ def reword(desk: CurrentDesk, editor: Editor, claim_id: KnownClaim, text: Text =
 
 @router.post("/{claim_id}/rate")
 def rate(
-    desk: CurrentDesk, editor: Editor, claim_id: KnownClaim, rating: Text = "", note: Text = ""
+    request: Request,
+    desk: CurrentDesk,
+    editor: Editor,
+    claim_id: KnownClaim,
+    rating: Text = "",
+    note: Text = "",
+    seen: Text = "",
 ) -> Response:
-    editing.rate(desk.warehouse, claim_id, rating or None, note.strip(), editor)
-    desk.weigh([claim_id], moves_records=True)
+    """`seen` is the version of the rating and note that the editor's page showed."""
+    note = "\n".join(note.strip().splitlines())
+    try:
+        touched = editing.rate(desk.warehouse, claim_id, rating or None, note, editor, seen)
+    except editing.OvertakenError:
+        return _claim_page(request, desk, claim_id, {"rating": rating, "note": note})
+    desk.weigh(sorted(touched), moves_records=True)
     return go(f"/claims/{claim_id}")
 
 
 @router.post("/{claim_id}/attach")
 def attach(
-    desk: CurrentDesk, editor: Editor, claim_id: KnownClaim, url: Text = "", text: Text = ""
+    desk: CurrentDesk,
+    editor: Editor,
+    claim_id: KnownClaim,
+    url: Text = "",
+    text: Text = "",
+    source: Text = "",
 ) -> Response:
-    address, workspace = _address(url), desk.warehouse.workspace
-    if text.strip():
-        article = Article(text, url=address)
-    elif address is None:
-        raise InputError("Give a link, a text, or both.")
-    else:
-        fetched = Fetcher(workspace.settings, State(workspace.state_file)).fetch(address)
-        if fetched.article is None:
-            raise InputError(
-                f"The page could not be read: {fetched.reason}. Paste its text instead."
-            )
-        article = fetched.article
-    editing.attach(desk.warehouse, claim_id, article, editor)
+    article = given_article(desk, url, text)
+    editing.attach(desk.warehouse, claim_id, article, editor, source.strip())
     return check_and_show(desk, [claim_id])
+
+
+@router.post("/{claim_id}/picture")
+def picture(desk: CurrentDesk, editor: Editor, claim_id: KnownClaim, url: Text = "") -> Response:
+    row = {"claim_id": claim_id, "url": web_address(url), "editor": editor}
+    desk.warehouse.append(pictures=[row])
+    return go(f"/claims/{claim_id}")
 
 
 @router.post("/{claim_id}/detach")

@@ -8,17 +8,17 @@ from stancehouse.errors import InputError
 from stancehouse.flows.runtime.server import serving_url
 from stancehouse.names import STANCES
 from stancehouse.warehouse.reports import earlier_checks
+from stancehouse.warehouse.sharing import Shared
 from stancehouse.warehouse.store import Warehouse
 
 Row = dict[str, Any]
 _CONTEXT_CHARACTERS = 180
 _OTHER_RESULTS = """
-    SELECT document_id, drop_reason AS reason, false AS attached,
+    SELECT document_id, drop_reason AS reason,
            [{code: code, arguments: []::VARCHAR[]} FOR code IN [drop_code] IF code IS NOT NULL]
                AS reason_codes
     FROM pairs
-    UNION ALL BY NAME SELECT url, reason, reason_codes, false AS attached FROM skipped_results
-    UNION ALL BY NAME SELECT document_id, true AS attached FROM attachments WHERE attached
+    UNION ALL BY NAME SELECT url, reason, reason_codes FROM skipped_results
     ORDER BY reason NULLS LAST, document_id, url
 """
 
@@ -54,11 +54,13 @@ def dossier(warehouse: Warehouse, claim_id: str) -> Row:
     claim = claims.row(0, named=True)
     evidence = claim["evidence"] or []
     others = warehouse.query(_OTHER_RESULTS, claim_id=only).to_dicts()
-    ids = {row["document_id"] for row in (*evidence, *others)} - {None}
+    shared = Shared(warehouse, only)
+    attached = {document for (_, document), stands in shared.attachments.items() if stands}
+    labels = {document: label["stance"] for (_, document), label in shared.labels.items()}
+    ids = {*attached, *(row["document_id"] for row in (*evidence, *others))} - {None}
     documents = warehouse.query(
         "SELECT document_id, url, source, title, text FROM documents", document_id=ids
     ).rows_by_key("document_id", named=True, unique=True)
-    attached = {row["document_id"] for row in others if row["attached"]}
     items = [
         item
         | {
@@ -71,9 +73,11 @@ def dossier(warehouse: Warehouse, claim_id: str) -> Row:
     ]
     cited = {item["document_id"] for item in evidence}
     left_out = [
-        row | {"source": None, "title": None} | documents.get(row["document_id"], {})
+        row
+        | {"source": None, "title": None, "label": labels.get(row["document_id"])}
+        | documents.get(row["document_id"], {})
         for row in others
-        if not row["attached"] and row["document_id"] not in cited
+        if row["document_id"] not in cited
     ]
     return {
         "claim": claim,

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
+from stancehouse.annotation.people import person_key
 from stancehouse.clock import now
 from stancehouse.dashboards.accounts import Accounts, checked_name
 from stancehouse.errors import InputError, WarehouseError
@@ -47,7 +48,8 @@ class Tokens:
             ) from None
 
     def _is_annotator(self, name: str) -> bool:
-        return self._accounts.people().get(name, {}).get("role") == "annotator"
+        person = self._accounts.people().get(self._accounts.spelling(name), {})
+        return person.get("role") == "annotator"
 
     def _is_valid(self, name: str, token: Token) -> bool:
         if token.stamp is None:
@@ -68,7 +70,8 @@ class Tokens:
 
     def make(self, name: str) -> str:
         """Returns a new token, which replaces that name's last one."""
-        name, secret = checked_name(name), f"sh_{secrets.token_urlsafe(32)}"
+        name = self._accounts.spelling(checked_name(name))
+        secret = f"sh_{secrets.token_urlsafe(32)}"
         if self._is_annotator(name):
             raise InputError(f"{name} is an annotator, and the API shows what only editors see.")
         stamp = self._accounts.people().get(name, {}).get("salt")
@@ -79,7 +82,10 @@ class Tokens:
     def revoke(self, name: str) -> bool:
         """Returns whether that name had a token."""
         with self._changing() as tokens:
-            return tokens.pop(checked_name(name), None) is not None
+            theirs = [one for one in tokens if person_key(one) == person_key(checked_name(name))]
+            for one in theirs:
+                del tokens[one]
+        return bool(theirs)
 
     def holder(self, secret: str) -> str | None:
         """The name whose token this is, if it is valid."""

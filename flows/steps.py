@@ -32,6 +32,7 @@ from stancehouse.tasks.tally import Tally
 from stancehouse.tasks.weighing import weigh
 from stancehouse.tasks.workers import Workers
 from stancehouse.warehouse.indexing import indexed_archive
+from stancehouse.warehouse.joining import join_matches
 from stancehouse.warehouse.pages import cited_addresses
 from stancehouse.warehouse.purging import purged_ids
 from stancehouse.warehouse.store import Warehouse
@@ -137,6 +138,8 @@ def gather(
     with tally.timing("validate and commit"):
         tables = gathered_tables(warehouse, searches, pages, LastSearch(now(), through, basis))
         store(warehouse, tables | {"matches": matches})
+    with tally.timing("matching"):
+        join_matches(warehouse, matches)
     return [claim.claim_id for claim in claims]
 
 

@@ -23,13 +23,10 @@ _KEPT_SECONDS = 365 * 86_400
 _ABSENT_SECONDS = 7 * 86_400
 # Rewording and merging write sightings too, under the channel `editor`.
 _RETURNED = f"""
-    SELECT claim_id, arg_min(s.text, s.row_id), any_value(r.rating)
-    FROM sightings s JOIN ratings r USING (claim_id) JOIN (
-        SELECT claim_id, {commit_of("min(row_id)")} AS first_rated
-        FROM rating_history WHERE rating IS NOT NULL GROUP BY 1
-    ) USING (claim_id)
-    WHERE r.rating IS NOT NULL AND s.wanted AND s.channel != 'editor'
-    AND {commit_of("s.row_id")} > greatest(?, first_rated) AND {commit_of("s.row_id")} <= ?
+    SELECT coalesce(r.rumour_id, claim_id), arg_min(s.text, s.row_id), any_value(r.rating)
+    FROM sightings s JOIN holdings r USING (claim_id)
+    WHERE r.rating IS NOT NULL AND s.wanted AND s.channel != 'editor' AND s.recorded_at > r.rated_at
+    AND {commit_of("s.row_id")} > ? AND {commit_of("s.row_id")} <= ?
     GROUP BY 1 ORDER BY min(s.row_id)
 """
 

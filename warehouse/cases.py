@@ -23,6 +23,7 @@ from stancehouse.similarity.scores import SCORES, drop_reason
 from stancehouse.sources import source_of
 from stancehouse.text.sentences import Sentence
 from stancehouse.verdict.rule import VerdictRule
+from stancehouse.warehouse.sharing import Link, Shared
 from stancehouse.warehouse.store import Warehouse
 
 # A claim's id and a document's.
@@ -30,6 +31,7 @@ Pair = tuple[str, str]
 
 _CLAIMS = """
     SELECT claim_id, c.text, c.language, c.flags, c.claim_date, s.made_on, s.origins, s.reviews,
+           w.rumour_id IS NOT NULL AS is_tied,
            t.truth, g.as_of, g.model, g.coverage, g.problems, g.retry, g.attempts, g.page_attempts,
            g.searched_at, g.through, g.basis, r.model_version, r.verdict_rule
     FROM claims c
@@ -40,7 +42,7 @@ _CLAIMS = """
         FROM sightings GROUP BY 1
     ) s USING (claim_id)
     LEFT JOIN truths t USING (claim_id) LEFT JOIN gatherings g USING (claim_id)
-    LEFT JOIN readings r USING (claim_id)
+    LEFT JOIN readings r USING (claim_id) LEFT JOIN wordings w USING (claim_id)
 """
 _LINKS = """
     SELECT claim_id, document_id, bool_or(role = 'origin') AS is_origin, min(rank) AS rank,
@@ -94,8 +96,9 @@ def _claim(row: Mapping[str, Any]) -> StoredClaim:
 
 def stored_claims(warehouse: Warehouse, claim_ids: Sequence[str]) -> list[StoredClaim]:
     """The claims, in the order asked. One that has been purged is left out."""
-    rows = warehouse.query(_CLAIMS, claim_id=claim_ids).iter_rows(named=True)
-    claims = {row["claim_id"]: _claim(row) for row in rows}
+    rows = warehouse.query(_CLAIMS, claim_id=claim_ids).to_dicts()
+    shared = Shared(warehouse, [row["claim_id"] for row in rows if row["is_tied"]])
+    claims = {row["claim_id"]: _claim(row | shared.origins(row["claim_id"])) for row in rows}
     return [claims[claim_id] for claim_id in dict.fromkeys(claim_ids) if claim_id in claims]
 
 
@@ -131,16 +134,16 @@ def _with_latest_versions(
 class _Findings:
     """What the model and people have said of some claims' pairs."""
 
-    def __init__(self, warehouse: Warehouse, claim_ids: Sequence[str]) -> None:
+    def __init__(self, warehouse: Warehouse, claim_ids: Sequence[str], shared: Shared) -> None:
         scores = warehouse.query(_SCORES, claim_id=claim_ids)
         scores = scores.with_columns(filtered=drop_reason(warehouse.workspace.settings.filter))
         self._scores = {(claim, page): Scores(*rest) for claim, page, *rest in scores.rows()}
         self._judgements = warehouse.query(_JUDGEMENTS, claim_id=claim_ids).rows_by_key(
             ["claim_id", "document_id", "model_version"], named=True, unique=True
         )
-        self._labels = warehouse.query(_LABELS, claim_id=claim_ids).rows_by_key(
-            ["claim_id", "document_id"], named=True, unique=True
-        )
+        own = warehouse.query(_LABELS, claim_id=claim_ids)
+        self._labels = own.rows_by_key(["claim_id", "document_id"], named=True, unique=True)
+        self._labels |= shared.labels
 
     def _label(self, pair: Pair, text: str) -> Judgement | None:
         if pair not in self._labels:
@@ -164,11 +167,13 @@ class _Findings:
 def load_cases(warehouse: Warehouse, claims: Sequence[StoredClaim]) -> list[Case]:
     """Each claim's case, with the stances of the claim's `reader`."""
     claim_ids = [claim.claim_id for claim in claims]
-    links = warehouse.query(_LINKS, claim_id=claim_ids)
-    documents = _documents(warehouse, set(links["document_id"]))
+    shared = Shared(warehouse, [claim.claim_id for claim in claims if claim.is_tied])
+    own = [Link(*row) for row in warehouse.query(_LINKS, claim_id=claim_ids).rows()]
+    links = shared.added_to(own)
+    documents = _documents(warehouse, {link.document_id for link in links})
     found: dict[str, dict[str, Candidate]] = defaultdict(dict)
     origins = defaultdict(list)
-    for claim_id, document_id, is_origin, rank, attached in links.rows():
+    for claim_id, document_id, is_origin, rank, attached in links:
         if document_id not in documents:
             continue
         if is_origin:
@@ -176,7 +181,7 @@ def load_cases(warehouse: Warehouse, claims: Sequence[StoredClaim]) -> list[Case
         if rank is not None or attached is not None:
             candidate = Candidate(documents[document_id], rank, attached is True, attached is False)
             found[claim_id][document_id] = candidate
-    findings, cases = _Findings(warehouse, claim_ids), []
+    findings, cases = _Findings(warehouse, claim_ids, shared), []
     for claim in claims:
         bare = _with_latest_versions(found[claim.claim_id], documents)
         candidates = [findings.added_to(candidate, claim) for candidate in bare]

@@ -10,10 +10,11 @@ from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.views import commit_of
 
 # A row in any of these changes its claim's row of `claim_states`.
-_TABLES = ("sightings", "checks", "verdicts", "ratings", "triage")
+_TABLES = ("sightings", "checks", "verdicts", "ratings", "triage", "wordings")
 _CURSOR = re.compile(r"(?P<row_id>[0-9a-f-]*)\.(?P<claim_id>\w*)\.(?P<past>[0-9a-f]{20})", re.ASCII)
 _SUMMARIES = """
-    SELECT claim_id, text AS claim, language, status, verdict, confidence, editor_rating, dismissed
+    SELECT claim_id, text AS claim, language, status, verdict, confidence, editor_rating, dismissed,
+           rumour_id
     FROM claim_states
 """
 

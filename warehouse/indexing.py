@@ -94,8 +94,8 @@ def _bring_in_step(archive: Archive, warehouse: Warehouse) -> None:
     if not indexed <= stored:
         archive.discard()
         indexed = set()
-    for documents in stored_documents(warehouse, stored - indexed):
-        archive.add(documents)
+    for part in stored_documents(warehouse, stored - indexed):
+        archive.add(part)
     archive.vouch_for(state)
 
 

@@ -17,6 +17,7 @@ from stancehouse.warehouse import commits, compaction
 from stancehouse.warehouse.case_rows import withdrawal_row
 from stancehouse.warehouse.indexing import checking_turn, indexed_archive, stored_documents
 from stancehouse.warehouse.manifests import table_files
+from stancehouse.warehouse.rumours import editing_turn, read_rumours, settle_wordings
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables import TABLES
 from stancehouse.warehouse.views import literal
@@ -78,11 +79,13 @@ def _without(target: Target) -> compaction.Rewrite:
         f"[{', '.join(map(literal, values))}]::VARCHAR[]"
         for values in (target.claim_ids, target.document_ids, target.urls)
     )
-    named = {"claim_id": claims, "matched_claim_id": claims, "document_id": documents}
+    named = dict.fromkeys(("claim_id", "matched_claim_id", "joined_claim_id"), claims)
+    named["document_id"] = documents
     by_address = ("fetches", "skipped_results")
     nested = {
         "verdicts": ("evidence", f"list_contains({documents}, x.document_id)"),
         "weighings": ("pages", f"list_contains({documents}, x.document_id)"),
+        "publications": ("quotes", f"list_contains({documents}, x.document_id)"),
         "searches": ("results", f"list_contains({documents} || {urls}, x)"),
     }
 
@@ -96,6 +99,9 @@ def _without(target: Target) -> compaction.Rewrite:
         ]
         pattern = "REPLACE ([x FOR x IN {0} IF NOT {1}] AS {0})"
         replaced = pattern.format(*nested[table]) if table in nested else ""
+        if table == "wordings" and target.claim_ids:
+            # A rumour's note may hold a purged wording's. `settle_wordings` puts back the rest.
+            replaced = "REPLACE (NULL::VARCHAR AS note)"
         return f"(SELECT * {replaced} FROM {rows} WHERE {' AND '.join(tests) or 'true'})"
 
     return rewrite
@@ -127,6 +133,13 @@ def _withdraw_verdicts(warehouse: Warehouse, target: Target) -> int:
     return len(cited)
 
 
+def _reweigh_kin(warehouse: Warehouse, target: Target) -> None:
+    """The other wordings of a purged claim's rumour lose its origins, labels and attachments."""
+    kin = read_rumours(warehouse, target.claim_ids).claim_ids
+    weighings = warehouse.query("FROM weighings", claim_id=kin).to_dicts()
+    warehouse.append(weighings=[row | {"through": ""} for row in weighings])
+
+
 def _clear_copies(warehouse: Warehouse, target: Target) -> None:
     """The indexes, stored replies and quarantined batches hold text too."""
     workspace, ids = warehouse.workspace, [*target.claim_ids, *target.document_ids]
@@ -146,10 +159,12 @@ def _remove(warehouse: Warehouse, target: Target) -> int:
     commits.write_atomically(warehouse.root / _UNFINISHED, json.dumps(asdict(target)).encode())
     compaction.sound_commits(warehouse)
     withdrawn = _withdraw_verdicts(warehouse, target)
+    _reweigh_kin(warehouse, target)
     archive = indexed_archive(warehouse)
     doomed = list(stored_documents(warehouse, target.document_ids))
     compaction.merge_whole(warehouse, compaction.data_commits(warehouse), _without(target))
     archive.remove(doomed)
+    settle_wordings(warehouse)
     _clear_copies(warehouse, target)
     (warehouse.root / _UNFINISHED).unlink()
     return withdrawn
@@ -175,6 +190,7 @@ def purge(warehouse: Warehouse, target: Target | None = None) -> int:
         FileLock(warehouse.workspace.lock("collect")),
         checking_turn(warehouse),
         weighing_turn(warehouse),
+        editing_turn(warehouse),
     ):
         warehouse.require_whole()
         return sum(_remove(warehouse, one) for one in (_unfinished(warehouse), target) if one)

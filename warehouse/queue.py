@@ -8,6 +8,7 @@ from stancehouse.checking.concluding import weighing_basis
 from stancehouse.clock import now
 from stancehouse.errors import InputError, ModelUnavailableError
 from stancehouse.warehouse.registry import model_for
+from stancehouse.warehouse.rumours import read_rumours
 from stancehouse.warehouse.source_records import read_reliability
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.views import commit_of
@@ -47,7 +48,7 @@ _TO_RECHECK = f"""
     SELECT claim_id FROM {OPEN_CLAIMS} JOIN gatherings g USING (claim_id)
     JOIN (SELECT claim_id, min(recorded_at) AS first_at FROM verdict_history GROUP BY 1)
         USING (claim_id)
-    LEFT JOIN ratings r USING (claim_id)
+    LEFT JOIN holdings r USING (claim_id)
     WHERE g.as_of IS NULL AND r.rating IS NULL
     AND epoch($now - first_at) <= 86400 * greatest(2 * list_max($days::DOUBLE[]), 1)
     AND len([d FOR d IN $days::DOUBLE[]
@@ -63,6 +64,8 @@ _READ_BY = f"""
 # A row in any of these is an input of its claim's verdict. `gatherings` speaks for `candidates`,
 # and `readings` for the stances.
 _INPUTS = ("sightings", "attachments", "desk_labels", "ratings", "gatherings", "readings")
+# A row in any of these is an input for every wording of its claim's rumour.
+_SHARED_INPUTS = ("sightings", "attachments", "desk_labels", "memberships", "wordings")
 _WEIGHTS_USED = """
     SELECT page.source, page.host, page.weight, page.rated,
            CASE WHEN page.was_right IS NOT NULL THEN claim_id END AS on_record, list(claim_id)
@@ -124,14 +127,31 @@ def _page_changes(warehouse: Warehouse, **only: Collection[str]) -> list[tuple[s
     return warehouse.query(_REPLACED, None, document_id=replaced, **only).rows()
 
 
+def _last_changes(warehouse: Warehouse, tables: Sequence[str], **only: Collection[str]) -> str:
+    """The SQL for the last commit that `changed` each claim in these tables."""
+    rows = " UNION ALL ".join(
+        f"SELECT claim_id, row_id FROM {warehouse.stored_rows(name, **only)}" for name in tables
+    )
+    return f"SELECT claim_id, {commit_of('max(row_id)')} AS changed FROM ({rows}) GROUP BY 1"
+
+
+def _rumour_changes(warehouse: Warehouse, **only: Collection[str]) -> list[tuple[str, str]]:
+    """Each claim that has or had a tie, with the last commit that changed its rumour."""
+    rumours = read_rumours(warehouse, only.get("claim_id"))
+    tied = rumours.claim_ids
+    if not tied:
+        return []
+    sql = _last_changes(warehouse, _SHARED_INPUTS, claim_id=tied)
+    changed = dict(warehouse.query(sql, claim_id=tied).rows())
+    latest = [(circle, max(changed.get(one, "") for one in circle)) for circle in rumours.circles()]
+    return [(claim_id, commit) for circle, commit in latest for claim_id in circle]
+
+
 def _weighings(warehouse: Warehouse, **only: Collection[str]) -> dict[str, dict[str, Any]]:
     """For each claim that has been searched for: its latest input, and its latest weighing."""
-    inputs = " UNION ALL ".join(
-        f"SELECT claim_id, row_id FROM {warehouse.stored_rows(name, **only)}" for name in _INPUTS
-    )
     sql = f"""
         SELECT claim_id, changed, coalesce(w.through, '') AS through, w.basis, w.unread
-        FROM (SELECT claim_id, {commit_of("max(row_id)")} AS changed FROM ({inputs}) GROUP BY 1)
+        FROM ({_last_changes(warehouse, _INPUTS, **only)})
         SEMI JOIN gatherings USING (claim_id) LEFT JOIN weighings w USING (claim_id)
     """
     return warehouse.query(sql, None, **only).rows_by_key("claim_id", named=True, unique=True)
@@ -152,7 +172,7 @@ def claims_to_weigh(warehouse: Warehouse, **only: Collection[str]) -> list[str]:
             stale.add(claim_id)
         elif last["basis"] != basis:
             under_other_rules.add(claim_id)
-    for claim_id, changed in _page_changes(warehouse, **only):
+    for claim_id, changed in _page_changes(warehouse, **only) + _rumour_changes(warehouse, **only):
         if claim_id in weighings and changed > weighings[claim_id]["through"]:
             stale.add(claim_id)
     if under_other_rules:

@@ -7,6 +7,7 @@ from stancehouse.claims.intake import IntakeOptions, take_in
 from stancehouse.claims.statement import verbatim_id
 from stancehouse.errors import InputError
 from stancehouse.files.rows import Row
+from stancehouse.warehouse.joining import join_rated
 from stancehouse.warehouse.purging import purged_ids
 from stancehouse.warehouse.recognising import recognised
 from stancehouse.warehouse.store import Warehouse
@@ -46,4 +47,5 @@ def receive(warehouse: Warehouse, fields: Mapping[str, Any], channel: str) -> Re
             raise PurgedError("This claim was purged, and is not taken in again.")
         new = warehouse.unseen("sightings", SIGHTINGS.frame([sighting]))
         warehouse.commit({"sightings": new})
+        join_rated(warehouse, [sighting["claim_id"]])
     return Received(sighting["claim_id"], not new.is_empty())

@@ -11,14 +11,15 @@ from stancehouse.warehouse.views import commit_of
 _REPORTS = """
     SELECT claim_id, text AS claim, original, language, flags, status, verdict, confidence,
            coalesce(partial, false) AS partial, reason, coalesce(reason_codes, []) AS reason_codes,
-           problem, editor_rating, dismissed, model_version, flow_run_id,
+           problem, editor_rating, dismissed, rumour_id, model_version, flow_run_id,
            coalesce(evidence, []) AS evidence
     FROM claim_states
 """
 _KNOWN = """
     SELECT claim_id, c.text AS claim, f.review_url, f.review_title, f.reviewer, f.rating,
            f.mapped_rating, c.editor_rating, c.verdict
-    FROM claim_states c LEFT JOIN fact_checks f USING (claim_id) ORDER BY ALL
+    FROM claim_states c LEFT JOIN fact_checks f USING (claim_id)
+    WHERE c.wanted OR c.channel != 'editor' ORDER BY ALL
 """
 _CHANGES = f"""
     SELECT claim_id, earlier, verdict, confidence FROM (

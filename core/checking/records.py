@@ -32,7 +32,8 @@ class StoredClaim:
     """A claim with all its sightings, and the terms on which it was last searched for.
 
     `made_on` is the latest day on which it was made or seen. `model` is None unless one was named,
-    `last_search` until it is searched for, and `reader` until a model has been given it.
+    `last_search` until it is searched for, and `reader` until a model has been given it. A claim
+    that `is_tied` shares its origins, attachments and labels with its rumour's other wordings.
     """
 
     claim_id: str
@@ -49,6 +50,7 @@ class StoredClaim:
     progress: Progress = field(default_factory=Progress)
     last_search: LastSearch | None = None
     reader: Reader | None = None
+    is_tied: bool = False
 
     def exclusions(self, settings: SearchSettings, pages: Sequence["Document"] = ()) -> Exclusions:
         """`pages` are those of its origins, which show where a short link has led."""

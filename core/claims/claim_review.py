@@ -69,8 +69,22 @@ def missing_settings(desk: DeskSettings) -> list[str]:
     return [name for name, value in needed.items() if not value]
 
 
+def review_address(claim_id: str, desk: DeskSettings) -> str:
+    return desk.review_url.replace("{claim_id}", claim_id)
+
+
+def _citation(quote: Mapping[str, Any]) -> dict[str, Any]:
+    return {"@type": "CreativeWork"} | _filled(
+        url=quote["url"] if is_web_address(quote["url"] or "") else None,
+        name=quote["title"],
+        publisher={"@type": "Organization", "name": quote["source"]},
+        datePublished=quote["published"] and quote["published"].isoformat(),
+        text=quote["text"],
+    )
+
+
 def claim_review(rated: Mapping[str, Any], desk: DeskSettings) -> dict[str, Any]:
-    """`rated` has the columns of `claims` and `ratings`. The editor's note stays private."""
+    """`rated` is a claim with its `rating`, and any public `summary` and `quotes`."""
     origin = rated["origin_url"] if is_web_address(rated["origin_url"] or "") else None
     claim = _filled(
         author=rated["claimant"] and _claimant(rated["claimant"]),
@@ -78,10 +92,12 @@ def claim_review(rated: Mapping[str, Any], desk: DeskSettings) -> dict[str, Any]
         appearance=origin and {"@type": "CreativeWork", "url": origin},
     )
     return {"@context": "https://schema.org", "@type": "ClaimReview"} | _filled(
-        url=desk.review_url.replace("{claim_id}", rated["claim_id"]),
+        url=review_address(rated["claim_id"], desk),
         claimReviewed=rated["text"],
         datePublished=rated["recorded_at"].date().isoformat(),
         author=_author(desk),
         itemReviewed={"@type": "Claim", **claim},
         reviewRating=_rating(rated["rating"], desk),
+        reviewBody=rated.get("summary"),
+        citation=[_citation(quote) for quote in rated.get("quotes", ())],
     )

@@ -6,6 +6,7 @@ only if every term of each is in the other, in an order that keeps the roles.
 
 import re
 from collections import Counter
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -119,6 +120,13 @@ def _point_elsewhere(new: str, known: str) -> bool:
         _each_has_its_own(set(mark.findall(new)), set(mark.findall(known)))
         for mark in (LINK, _SIGNATURE)
     )
+
+
+@lru_cache(maxsize=50_000)
+def wording_key(claim: str) -> int:
+    """Equal for any two claims that are the same, so most others need no closer look."""
+    prose = _prose(claim)
+    return hash(tuple(_in_standard_order(terms_of(prose), script_language(prose))))
 
 
 def kinship(new: str, known: str, similarity: float) -> Kinship:

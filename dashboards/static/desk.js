@@ -50,6 +50,11 @@ document.querySelector("[data-select-all]")?.addEventListener("change", (event) 
   for (const box of all("input[name=selected]")) box.checked = event.target.checked;
 });
 
+document.querySelector("[data-confirm-many]")?.addEventListener("click", (event) => {
+  const count = all("input[name=selected]:checked").length;
+  if (count > 3 && !confirm(`${event.target.dataset.confirmMany} (${count})`)) event.preventDefault();
+});
+
 document.querySelector("[data-back]")?.addEventListener("click", (event) => {
   if (history.length < 2) return;
   event.preventDefault();

@@ -214,7 +214,7 @@ def test_the_view_knows_what_is_dismissed_and_what_the_editor_said(
     supported, cli, warehouse, schedule
 ):
     dismissed = editing.submit(warehouse, OTHER_CLAIM, None)
-    editing.triage(warehouse, [dismissed], "e", dismissed=True)
+    editing.dismiss(warehouse, [dismissed], "e")
     editing.rate(warehouse, supported["claim_id"], "false", "", "e")
     assert schedule() == {CLAIM: "supported", OTHER_CLAIM: "dismissed"}
     rows = warehouse.query(

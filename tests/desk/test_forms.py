@@ -4,12 +4,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from stories import AGREES, CLAIM
 
+from stancehouse.claims.statement import claim_id
 from stancehouse.dashboards.accounts import Accounts
 from stancehouse.dashboards.errands import Errands
 from stancehouse.dashboards.rendering import ARABIC, FOLDER
 from stancehouse.errors import InputError
 from stancehouse.tasks.reporting import markdown_table
 from stancehouse.warehouse import editing
+from stancehouse.warehouse.cases import stored_claims
 
 PASSWORD = "a long pass phrase"
 
@@ -53,7 +55,7 @@ def test_sharing_needs_sign_in_and_a_vote_is_the_signed_in_persons(
     for path in ("/", "/claims", f"/claims/{checked['claim_id']}/report", "/annotate", "/models"):
         assert "/sign-in" in person.get(path).url
     assert person.post("/sign-in", name="reader", password="wrong").status_code == 400
-    assert person.post("/sign-in", name="reader", password=PASSWORD).url.endswith("/annotate")
+    assert "/annotate/" in person.post("/sign-in", name="reader", password=PASSWORD).url
     assert person.get(f"/claims/{checked['claim_id']}").status_code == 403
     assert person.post("/annotate", stance="agree", **vote).status_code == 400
     person.post("/annotate", stance="discuss", annotator="someone else", **vote)
@@ -95,10 +97,8 @@ def test_assigning_dismissing_merging_and_splitting(dashboard, visitor, warehous
     editor.post("/claims/bulk", action="merge", selected=[oil_too, oil])
     editor.post(f"/claims/{both}/reword", text="The port closed\r\nTaxes were raised")
     assert listed(editor) == {"Oil rose", "The port closed", "Taxes were raised"}
-    origins = dict(
-        warehouse.query("SELECT text, count(DISTINCT origin_url) FROM sightings GROUP BY 1").rows()
-    )
-    assert (origins["Oil rose"], origins["Taxes were raised"]) == (2, 1)
+    claims = stored_claims(warehouse, [oil, claim_id("Taxes were raised")])
+    assert [len(claim.origins) for claim in claims] == [2, 1]
     assert editor.get("/claims/unknown").status_code == 404
 
 

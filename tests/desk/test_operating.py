@@ -87,7 +87,7 @@ def test_overview_counts_as_sql_does_and_names_the_model_as_models_does(
     add_documents(*TWO_SOURCES)
     checked = [row["claim_id"] for row in cli("check", CLAIM, "Oil rose", "--json").rows]
     waiting = [editing.submit(warehouse, text, None) for text in ("Gas fell", "Tin sank")]
-    editing.triage(warehouse, [checked[1], waiting[1]], "e", dismissed=True)
+    editing.dismiss(warehouse, [checked[1], waiting[1]], "e")
     suites = [{"suite": "corpus", "subject": f"c{n}", "outcome": "passed"} for n in range(40)]
     warehouse.append(validations=suites)
     page = new_page()

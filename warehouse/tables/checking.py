@@ -228,7 +228,11 @@ CLAIM_STATES = View(
     " been checked. Only a `checked` claim has a verdict.",
     """
     SELECT claim_id, c.text, c.original, c.language, c.flags, c.channel, c.claimant, c.origin_url,
-           c.claim_date, c.wanted, c.first_seen_at, t.owner, t.merged_into,
+           c.claim_date, c.first_seen_at, c.last_seen_at, c.sighting_count,
+           c.wanted AND (r.role IS DISTINCT FROM 'undone' OR c.last_seen_at > r.settled_at)
+               AS wanted,
+           coalesce(r.rumour_id, claim_id) AS rumour_id,
+           if(r.rumour_id IS NULL, t.owner, r.owner) AS owner, t.merged_into,
            coalesce(t.dismissed OR t.merged_into IS NOT NULL, false) AS dismissed,
            CASE WHEN k.status IN ('checked', 'needs_editor') THEN k.status
                 WHEN t.dismissed OR t.merged_into IS NOT NULL THEN 'dismissed'
@@ -238,9 +242,9 @@ CLAIM_STATES = View(
            k.recorded_at AS checked_at,
            v.verdict, v.confidence, v.partial, v.reason, v.reason_codes, v.model_version,
            v.evidence, v.flow_run_id,
-           r.rating AS editor_rating, r.note AS editor_note, r.editor, r.recorded_at AS rated_at
+           r.rating AS editor_rating, r.note AS editor_note, r.editor, r.rated_at
     FROM claims c LEFT JOIN checks k USING (claim_id) LEFT JOIN triage t USING (claim_id)
-    LEFT JOIN ratings r USING (claim_id)
+    LEFT JOIN holdings r USING (claim_id)
     LEFT JOIN (
         FROM verdicts SEMI JOIN (FROM checks WHERE status IN ('checked', 'needs_editor'))
         USING (claim_id)
@@ -254,7 +258,7 @@ CLAIM_STATUSES = View(
     " rating outranks the verdict.",
     """
     SELECT claim_id, text, language, flags, status, problem, retry, verdict, confidence, partial,
-           reason, first_seen_at, checked_at, editor_rating, dismissed
+           reason, first_seen_at, checked_at, editor_rating, dismissed, rumour_id
     FROM claim_states WHERE wanted
     """,
 )

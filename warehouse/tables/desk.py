@@ -39,6 +39,7 @@ TRIAGE = Table(
         Column("dismissed", "A dismissed claim is not checked on schedule.", pl.Boolean),
         Column("merged_into", "Nor is one merged into this other claim.", optional=True),
         Column("editor", "Who made the change."),
+        Column("unassigned", "True once its owner is taken off.", pl.Boolean, optional=True),
     ),
     history="triage_history",
 )
@@ -129,6 +130,37 @@ DESK_LABELS = Table(
     history="desk_label_history",
 )
 
+PICTURES = Table(
+    "pictures",
+    "The address of the picture that a claim is about. It is never downloaded.",
+    "event",
+    ("claim_id",),
+    (
+        CLAIM_ID,
+        Column("url", "Null once removed.", optional=True),
+        Column("editor", "Who gave it."),
+    ),
+)
+
+PUBLICATIONS = Table(
+    "publications",
+    "What an editor wrote for the public on a rated rumour.",
+    "event",
+    ("claim_id",),
+    (
+        CLAIM_ID,
+        Column("rating", "The rating that it was written for."),
+        Column("summary", "For readers; null once withdrawn.", optional=True),
+        Column(
+            "quotes",
+            "The chosen sentences, as offsets in `documents.text`.",
+            pl.List(pl.Struct({"document_id": pl.String, "start": pl.Int64, "end": pl.Int64})),
+        ),
+        Column("editor", "Who wrote it."),
+    ),
+    history="publication_history",
+)
+
 PURGES = Table(
     "purges",
     "What was purged, so that no feed or search brings it back.",
@@ -146,6 +178,8 @@ TABLES = (
     ANNOTATOR_LANGUAGES,
     RULINGS,
     DESK_LABELS,
+    PICTURES,
+    PUBLICATIONS,
     PURGES,
 )
 VIEWS: tuple[View, ...] = ()

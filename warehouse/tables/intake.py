@@ -99,11 +99,12 @@ REPLACEMENTS = Table(
 
 CLAIMS = View(
     "claims",
-    "One row per claim, however it was spelled. Text and origin are those first seen. `truth` is"
-    " null where sightings contradict each other.",
+    "One row per claim, however it was spelled. Text and origin are those first seen, unless an"
+    " editor has respelled it. `truth` is null where sightings contradict each other.",
     """
     SELECT claim_id,
-           arg_min(text, row_id) AS text,
+           coalesce(arg_max(text, row_id) FILTER (channel = 'editor'), arg_min(text, row_id))
+               AS text,
            arg_min(original, row_id) AS original,
            arg_min(language, row_id) AS language,
            list_sort(list_distinct(flatten(list(flags)))) AS flags,

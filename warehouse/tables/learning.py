@@ -174,11 +174,12 @@ LABELS = View(
 
 TRUTHS = View(
     "truths",
-    "Claims of confirmed truth: by an editor's rating, else as the user gave it on intake.",
+    "Claims of confirmed truth: by an editor's rating, else as the user gave it on intake. A rated"
+    " rumour counts once, by its lead.",
     """
     SELECT * FROM (
         SELECT claim_id, CASE WHEN r.rating IS NULL THEN c.truth ELSE r.truth END AS truth
-        FROM claims c LEFT JOIN ratings r USING (claim_id)
+        FROM claims c LEFT JOIN holdings r USING (claim_id) WHERE r.role IS DISTINCT FROM 'retired'
     ) WHERE truth IS NOT NULL
     """,
 )
