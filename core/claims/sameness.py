@@ -12,7 +12,7 @@ from typing import Literal
 
 from stancehouse.claims.described import LINK
 from stancehouse.claims.matching import SHOWN_SIMILARITY
-from stancehouse.claims.terms import FUTURE, TIMES, Kind, Term, opposites, terms_of
+from stancehouse.claims.terms import DAYS, FUTURE, Kind, Term, countries_in, opposites, terms_of
 from stancehouse.text.cues import first_denial
 from stancehouse.text.language import script_language
 from stancehouse.text.stems import is_content, stem, stems
@@ -21,10 +21,13 @@ from stancehouse.verdict.other_events import _place_and_names
 Kinship = Literal["same", "likely", "different"]
 
 _FEWEST_TERMS = 2
-_FIGURES: tuple[Kind, ...] = ("number", *TIMES)
+# Loose retellings often name different bystanders, so a name counts only between close wordings.
+_MOST_OTHER_WORDS = 2
+_FIGURES: tuple[Kind, ...] = ("number", "month", *DAYS)
 _TOMORROW = Term("day", "tomorrow")
 # What stands on either side of these may change sides.
 _MUTUAL = frozenset({"and", "or", "with", "و", "او", "مع"})
+_SIGNED_QUOTATION = re.compile(r'["“«](?P<words>[^"“”«»]+)["”»] ?[-–—~] ?(?P<speaker>[\w. ]{3,40})')
 _SIGNATURE = re.compile(r"—[^—]{1,60}\(@\w+\) \w+ \d\d?, \d{4}\s*$")
 
 
@@ -46,10 +49,10 @@ def _verb_first(terms: list[Term]) -> list[Term]:
 
 
 def _in_standard_order(terms: list[Term], language: str) -> list[Term]:
-    """With a time that opens a statement of one event at its end, and the future told once."""
+    """With a day that opens a statement of one event at its end, and the future told once."""
     if _TOMORROW in terms:
         terms = [term for term in terms if term != FUTURE]
-    if terms and terms[0].kind in TIMES and len(_keys(terms, "event")) == 1:
+    if terms and terms[0].kind in DAYS and len(_keys(terms, "event")) == 1:
         terms = [*terms[1:], terms[0]]
     return _verb_first(terms) if language == "ar" else terms
 
@@ -69,7 +72,10 @@ def _negates(ours: list[Term], theirs: list[Term]) -> bool:
 def _opposes(ours: list[Term], theirs: list[Term]) -> bool:
     our_keys, their_keys = {term.key for term in ours}, {term.key for term in theirs}
     return any(
-        one in our_keys - their_keys and other in their_keys - our_keys
+        one & (our_keys - their_keys)
+        and other & (their_keys - our_keys)
+        # A statement with both sides tells of two things, as when oil rises and gold falls.
+        and not (other & our_keys or one & their_keys)
         for one, other in opposites()
     )
 
@@ -98,20 +104,28 @@ def _terms_conflict(ours: list[Term], theirs: list[Term]) -> bool:
 
 
 def _names_another(claim: str, other: str) -> bool:
-    """Whether a claim has a place or a name that the other lacks."""
+    """Whether a claim has a place that the other lacks, or a name and little else."""
     place, names = _place_and_names(claim)
-    return not {*place, *names} <= set(stems(other))
+    own = set(stems(claim)) - set(stems(other))
+    if not own.isdisjoint(place):
+        return True
+    return not own.isdisjoint(names) and len(own.difference(names)) <= _MOST_OTHER_WORDS
 
 
 def _texts_conflict(new: str, known: str) -> bool:
     if (first_denial(new) is None) != (first_denial(known) is None):
+        return True
+    if _each_has_its_own(countries_in(new), countries_in(known)):
         return True
     same_language = script_language(new) == script_language(known)
     return same_language and _names_another(new, known) and _names_another(known, new)
 
 
 def _prose(statement: str) -> str:
-    return LINK.sub("", _SIGNATURE.sub("", statement)).strip()
+    """Without links or a tweet's signature, and with a quotation's speaker before it."""
+    text = LINK.sub("", _SIGNATURE.sub("", statement)).strip()
+    quoted = _SIGNED_QUOTATION.fullmatch(text)
+    return f"{quoted['speaker']}: {quoted['words']}" if quoted else text
 
 
 def _point_elsewhere(new: str, known: str) -> bool:

@@ -5,10 +5,9 @@ Stems would be too coarse here: سلمان and سلمى have one, and so have ط
 
 import re
 import tomllib
-from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import polars as pl
@@ -17,21 +16,42 @@ from stancehouse.files.calendars import ANY_MONTH, month_named, weekday_in
 from stancehouse.text.cues import CUES, cue_counts
 from stancehouse.text.dialect import standard_wording
 from stancehouse.text.normalise import normalise
+from stancehouse.text.stems import stems
 
-Kind = Literal["word", "event", "number", "scale", "day", "weekday", "month", "negation", "future"]
-TIMES: tuple[Kind, ...] = ("day", "weekday", "month")
+Kind = Literal[
+    "word",
+    "event",
+    "number",
+    "spelled",
+    "scale",
+    "scales",
+    "day",
+    "weekday",
+    "month",
+    "negation",
+    "future",
+]
+DAYS: tuple[Kind, ...] = ("day", "weekday")
 
-_TABLE = files("stancehouse.text") / "terms.toml"
+_TABLE = Path(__file__).with_name("terms.toml")
 _SECTIONS: dict[str, Kind] = {
     "events": "event",
     "words": "word",
     "days": "day",
-    "numbers": "number",
+    "numbers": "spelled",
     "scales": "scale",
+    "plural_scales": "scales",
 }
 _TOKEN = re.compile(
-    rf"(?:(?<!\S)-)?\d+(?:[.,]\d+)*|\b(?:{ANY_MONTH})\b|[^\W\d_]+(?:'t\b)?|[%$€£¥₪+<>=≠:?]"
+    r"(?:(?<!\S)-)?\d+(?:[.,]\d+)*"
+    rf"|\b(?:{ANY_MONTH})\b"
+    # "No, ministers resigned" is not "No ministers resigned".
+    r"|\b(?:no|لا)[,.!]"
+    r"|[^\W\d_]+(?:'t\b)?"
+    r"|[%$€£¥₪+<>=≠:?]"
 )
+# Shorter names of weekdays are also words: sun, sat, wed.
+_SHORTEST_WEEKDAY = 4
 _MONTH = re.compile(ANY_MONTH)
 _NUMBER = re.compile(r"-?(?:\d{1,3}(?:,\d{3}){1,6}|\d{1,18})(?:\.\d{1,2})?")
 _ARTICLE = re.compile("^ال(?=...)")
@@ -41,9 +61,10 @@ _SPELLED_OUT = {
     r"\bwon't\b": "will not",
     r"\b(is|are|was|were|has|have|do|does|did)n't\b": r"\1 not",
     r"\bلن\b": "سوف لا",
+    r"\b(said|says|قال|قالت|يقول|تقول) ?:": r"\1 ",
     r"\bسيتم\b": "سوف",
     r"\bper cent\b|\b(?:في |ب)الما?ئه\b": "%",
-    r"([$€])(\d[\d,.]*(?<=\d)(?: [mb]illion)?)": r"\2 \1",
+    r"([$€])(\d[\d,.]{0,24}(?<=\d)(?: [mb]illion)?)": r"\2 \1",
     r"\bcovid[ -]?19\b": "covid",
     r"\bministry of (?:the )?(\w+)": r"\1 ministry",
     r"\bminister of (?:the )?(\w+)": r"\1 minister",
@@ -84,9 +105,27 @@ def _known() -> dict[str, Term]:
     return known | dict.fromkeys(_PLAIN_NEGATIONS, NEGATION)
 
 
-def opposites() -> list[list[str]]:
-    """Pairs of keys."""
-    return list(_table()["opposites"])
+@cache
+def opposites() -> list[tuple[set[str], set[str]]]:
+    """Pairs of sets of keys."""
+    return [
+        ({_bare(word) for word in one.split()}, {_bare(word) for word in other.split()})
+        for one, other in _table()["opposites"]
+    ]
+
+
+@cache
+def _countries() -> dict[str, str]:
+    return {part: names for names in _table()["countries"] for part in stems(names)}
+
+
+def countries_in(statement: str) -> set[str]:
+    """A key for each country that a statement names, the same in both languages."""
+    return {_countries()[part] for part in stems(statement) if part in _countries()}
+
+
+def _bare(word: str) -> str:
+    return _ARTICLE.sub("", normalise(word))
 
 
 def _negating(tokens: list[str]) -> list[int]:
@@ -99,14 +138,15 @@ def _number(value: Decimal) -> Term:
 
 
 def _read(token: str, negates: bool) -> list[Term]:
-    bare = _ARTICLE.sub("", token)
+    bare = _bare(token)
     if token in _known():
         return [_known()[token]]
     if negates:
         return [Term("negation", token)]
     if _NUMBER.fullmatch(token):
         return [_number(Decimal(token.replace(",", "")))]
-    if (weekday := weekday_in(token)) is not None:
+    weekday = weekday_in(token)
+    if weekday is not None and len(token) >= _SHORTEST_WEEKDAY:
         return [Term("weekday", f"weekday {weekday}")]
     if _MONTH.fullmatch(token):
         return [Term("month", repr(month_named(token)))]
@@ -115,24 +155,32 @@ def _read(token: str, negates: bool) -> list[Term]:
     return [_known().get(bare, Term("word", bare))]
 
 
-def _scaled(terms: list[Term]) -> Iterator[Term]:
-    """Makes one number of "5 million"."""
-    held: Term | None = None
+def _compound(first: Term, second: Term) -> Term | None:
+    """The one number that two terms make: "5 million", "twenty five", خمسة عشر."""
+    if first.kind not in ("number", "spelled", "scale"):
+        return None
+    if second.kind in ("scale", "scales"):
+        return _number(Decimal(first.key) * int(second.key))
+    if first.kind == second.kind == "spelled" and len(first.key) != len(second.key):
+        return _number(Decimal(first.key) + int(second.key))
+    return None
+
+
+def _with_whole_numbers(terms: list[Term]) -> list[Term]:
+    joined: list[Term] = []
     for term in terms:
-        if term.kind == "scale" and held and held.kind == "number":
-            held = _number(Decimal(held.key) * int(term.key))
-            continue
-        if held:
-            yield held
-        held = Term("number", term.key) if term.kind == "scale" else term
-    if held:
-        yield held
+        compound = _compound(joined[-1], term) if joined else None
+        if compound:
+            joined[-1] = compound
+        else:
+            joined.append(term)
+    return [Term("number", t.key) if t.kind in ("spelled", "scale") else t for t in joined]
 
 
 def _is_idle(term: Term, following: Term) -> bool:
     if term.key in _listed("auxiliaries"):
         return following.kind in ("event", "negation")
-    return term.key in _listed("before_times") and following.kind in TIMES
+    return term.key in _listed("before_days") and following.kind in DAYS
 
 
 def terms_of(statement: str) -> list[Term]:
@@ -147,7 +195,7 @@ def terms_of(statement: str) -> list[Term]:
         for term in _read(token, negations > 0)
     ]
     kept: list[Term] = []
-    for term in reversed(list(_scaled(read))):
+    for term in reversed(_with_whole_numbers(read)):
         if kept and term.key == "ما" and kept[-1].kind == "event":
             kept.append(_PAST_NEGATION)
         elif not kept or not _is_idle(term, kept[-1]):

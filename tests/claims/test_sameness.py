@@ -3,6 +3,9 @@ import pytest
 from stancehouse.claims.sameness import kinship
 
 SAME = [
+    ("“Peace is near.” — The Pope", 'The Pope said: "Peace is near"'),
+    ("وفاة خمسة وعشرين شخصا", "وفاة 25 شخصا"),
+    ("وزير الصحة: اللقاح آمن", "قال وزير الصحة إن اللقاح آمن"),
     (
         "The government will raise the price of petrol by 20%",
         "Govt will raise gasoline prices by 20 percent",
@@ -16,6 +19,8 @@ SAME = [
     ("وفاة ٣ أطفال في حلب", "وفاة ثلاثة اطفال فى حلب"),
 ]
 DIFFERENT = [
+    ("تراجع الصادرات المصرية", "زيادة الصادرات المصرية"),
+    ("الحكومة المصرية تحظر التطبيق", "Jordan bans the app"),
     ("It is 5 degrees in Cairo", "It is -5 degrees in Cairo"),
     ("The vaccine causes cancer", "The vaccine doesn't cause cancer"),
     ("The airport opens on Monday", "The airport closes on Monday"),
@@ -34,6 +39,11 @@ DIFFERENT = [
     ("وفاة 3 أطفال في حلب", "Five children died in Aleppo"),
 ]
 LIKELY = [
+    ("No, ministers resigned", "No ministers resigned"),
+    ("The city cuts water", "The city reduces water"),
+    ("وفاة محمد رمضان", "وفاة محمد في رمضان"),
+    ("اعتقال ضابط سوري", "ضابط يعتقل سوري"),
+    ("سرقة آلاف الدولارات", "سرقة ألف دولار"),
     ("The president died", "The president's brother died"),
     ("The airport closed", "The airport will close"),
     ("The airport closed", "The airport may close"),
