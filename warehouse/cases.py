@@ -31,7 +31,7 @@ Pair = tuple[str, str]
 
 _CLAIMS = """
     SELECT claim_id, c.text, c.language, c.flags, c.claim_date, s.made_on, s.origins, s.reviews,
-           w.rumour_id IS NOT NULL AS is_tied,
+           w.rumour_id,
            t.truth, g.as_of, g.model, g.coverage, g.problems, g.retry, g.attempts, g.page_attempts,
            g.searched_at, g.through, g.basis, r.model_version, r.verdict_rule
     FROM claims c
@@ -97,7 +97,7 @@ def _claim(row: Mapping[str, Any]) -> StoredClaim:
 def stored_claims(warehouse: Warehouse, claim_ids: Sequence[str]) -> list[StoredClaim]:
     """The claims, in the order asked. One that has been purged is left out."""
     rows = warehouse.query(_CLAIMS, claim_id=claim_ids).to_dicts()
-    shared = Shared(warehouse, [row["claim_id"] for row in rows if row["is_tied"]])
+    shared = Shared(warehouse, [row["claim_id"] for row in rows if row["rumour_id"]])
     claims = {row["claim_id"]: _claim(row | shared.origins(row["claim_id"])) for row in rows}
     return [claims[claim_id] for claim_id in dict.fromkeys(claim_ids) if claim_id in claims]
 
@@ -167,7 +167,7 @@ class _Findings:
 def load_cases(warehouse: Warehouse, claims: Sequence[StoredClaim]) -> list[Case]:
     """Each claim's case, with the stances of the claim's `reader`."""
     claim_ids = [claim.claim_id for claim in claims]
-    shared = Shared(warehouse, [claim.claim_id for claim in claims if claim.is_tied])
+    shared = Shared(warehouse, [claim.claim_id for claim in claims if claim.rumour_id])
     own = [Link(*row) for row in warehouse.query(_LINKS, claim_id=claim_ids).rows()]
     links = shared.added_to(own)
     documents = _documents(warehouse, {link.document_id for link in links})

@@ -10,11 +10,12 @@ from stancehouse.claims.sameness import kinship, wording_key
 from stancehouse.warehouse.rumours import editing_turn, read_rumours, store_edit
 from stancehouse.warehouse.store import Warehouse
 
-# A claim that an editor has touched is left to editors. So is one about "today" or "this video",
-# which may be another day or another video.
+# A claim that an editor has touched, or of known truth, is left to editors. So is one about "today"
+# or "this video", which may be another day or another video.
 _CLAIMS = """
     SELECT claim_id, text, first_seen_at, dismissed,
-           merged_into IS NULL AND rated_at IS NULL AND owner IS NULL AND NOT dismissed AS untouched
+           merged_into IS NULL AND rated_at IS NULL AND owner IS NULL AND NOT dismissed
+           AND claim_id NOT IN (SELECT claim_id FROM truths) AS untouched
     FROM claim_states WHERE wanted AND NOT list_has_any(flags, ['recent', 'media'])
 """
 _RATED = "SELECT claim_id FROM holdings WHERE rating IS NOT NULL"

@@ -68,8 +68,10 @@ _INPUTS = ("sightings", "attachments", "desk_labels", "ratings", "gatherings", "
 _SHARED_INPUTS = ("sightings", "attachments", "desk_labels", "memberships", "wordings")
 _WEIGHTS_USED = """
     SELECT page.source, page.host, page.weight, page.rated,
-           CASE WHEN page.was_right IS NOT NULL THEN claim_id END AS on_record, list(claim_id)
-    FROM (SELECT claim_id, unnest(pages) AS page FROM weighings) GROUP BY ALL
+           coalesce(w.rumour_id, if(page.was_right IS NULL, NULL, claim_id)) AS on_record,
+           list(claim_id)
+    FROM (SELECT claim_id, unnest(pages) AS page FROM weighings)
+    LEFT JOIN wordings w USING (claim_id) GROUP BY ALL
 """
 _REPLACED = f"""
     SELECT DISTINCT claim_id, {commit_of("r.row_id")} AS changed

@@ -114,7 +114,8 @@ def _while_unread(claim: StoredClaim) -> Progress:
 def conclude(case: Case, settings: Settings, reliability: Reliability) -> Conclusion:
     claim = case.claim
     admissions = admit(case, settings.search)
-    heard = _heard(claim.claim_id, admissions, reliability)
+    # A source's record on a rumour must not add to its weight on any wording of it.
+    heard = _heard(claim.rumour_id or claim.claim_id, admissions, reliability)
     rule = claim.reader.rule if claim.reader else VerdictRule()
     verdict = weigh(_claim(claim, settings.verdict.stale_days), [one.page for one in heard], rule)
     if claim.as_of:

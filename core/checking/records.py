@@ -32,8 +32,8 @@ class StoredClaim:
     """A claim with all its sightings, and the terms on which it was last searched for.
 
     `made_on` is the latest day on which it was made or seen. `model` is None unless one was named,
-    `last_search` until it is searched for, and `reader` until a model has been given it. A claim
-    that `is_tied` shares its origins, attachments and labels with its rumour's other wordings.
+    `last_search` until it is searched for, and `reader` until a model has been given it. `rumour_id`
+    is None for a claim that stands alone, and else names the claim that leads its rumour.
     """
 
     claim_id: str
@@ -50,7 +50,7 @@ class StoredClaim:
     progress: Progress = field(default_factory=Progress)
     last_search: LastSearch | None = None
     reader: Reader | None = None
-    is_tied: bool = False
+    rumour_id: str | None = None
 
     def exclusions(self, settings: SearchSettings, pages: Sequence["Document"] = ()) -> Exclusions:
         """`pages` are those of its origins, which show where a short link has led."""

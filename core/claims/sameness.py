@@ -16,7 +16,7 @@ from stancehouse.claims.terms import DAYS, FUTURE, Kind, Term, countries_in, opp
 from stancehouse.text.cues import first_denial
 from stancehouse.text.language import script_language
 from stancehouse.text.stems import is_content, stem, stems
-from stancehouse.verdict.other_events import _place_and_names
+from stancehouse.verdict.other_events import place_and_names
 
 Kinship = Literal["same", "likely", "different"]
 
@@ -105,7 +105,7 @@ def _terms_conflict(ours: list[Term], theirs: list[Term]) -> bool:
 
 def _names_another(claim: str, other: str) -> bool:
     """Whether a claim has a place that the other lacks, or a name and little else."""
-    place, names = _place_and_names(claim)
+    place, names = place_and_names(claim)
     own = set(stems(claim)) - set(stems(other))
     if not own.isdisjoint(place):
         return True

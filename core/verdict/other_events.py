@@ -64,7 +64,7 @@ def _arabic_places(claim: str) -> list[str]:
     return places
 
 
-def _place_and_names(claim: str) -> tuple[list[str], list[str]]:
+def place_and_names(claim: str) -> tuple[list[str], list[str]]:
     """The stems of a claim's likeliest place, and those of all its names."""
     if script_language(claim) == "ar":
         places, names = _arabic_places(claim), []
@@ -80,7 +80,7 @@ def lacks_place_or_name(claim: Claim, page: Evidence) -> bool:
     """Whether a page in the claim's own language lacks its place, or every one of its names."""
     if script_language(claim.text) != script_language(page.text):
         return False
-    place, names = _place_and_names(claim.text)
+    place, names = place_and_names(claim.text)
     text = normalise(page.whole_text)
     # The English stemmer turns a last y into i, which the page's own spelling lacks.
     found = {part for part in (*place, *names) if part.removesuffix("i") in text}

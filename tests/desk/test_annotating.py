@@ -171,9 +171,9 @@ def test_the_queue_leaves_out_dismissed_claims_and_dropped_pairs(add_pairs, ware
         found = (waiting_pairs(warehouse, "a", False, 9), gold_pairs(warehouse, "a"))
         return [pair_id for pairs in found for pair_id in pairs["pair_id"]]
 
-    editing.triage(warehouse, [kept["claim_id"]], "e", dismissed=True)
+    editing.dismiss(warehouse, [kept["claim_id"]], "e")
     assert served() == []
-    editing.triage(warehouse, [kept["claim_id"]], "e", dismissed=False)
+    editing.restore(warehouse, [kept["claim_id"]], "e")
     assert served() == [kept["pair_id"], gold["pair_id"]]
 
 

@@ -63,7 +63,8 @@ def test_twenty_clients_make_one_sighting_and_get_the_rating(dashboard, warehous
     with ThreadPoolExecutor(20) as clients:
         replies = list(clients.map(lambda _: requests.post(url, json=body).json(), range(20)))
     claim_id = replies[0]["claim_id"]
-    assert replies == [{"claim_id": claim_id, "status": "pending", "editor_rating": None}] * 20
+    ids = {"claim_id": claim_id, "rumour_id": claim_id}
+    assert replies == [ids | {"status": "pending", "editor_rating": None}] * 20
     stored = f"SELECT claim_date, origin_url, truth FROM {warehouse.stored_rows('sightings')}"
     assert warehouse.query(stored).rows() == [(date(2025, 3, 10), "https://a.example/1", False)]
     assert set(asked) == {claim_id}
@@ -73,7 +74,7 @@ def test_twenty_clients_make_one_sighting_and_get_the_rating(dashboard, warehous
     verdict = {"claim_id": claim_id, "verdict": "refuted", "confidence": 0.8, "evidence": evidence}
     warehouse.append(verdicts=[verdict], checks=[{"claim_id": claim_id, "status": "checked"}])
     again = requests.post(url, json={"text": f"{CLAIM.upper()}!"}).json()
-    assert again == {"claim_id": claim_id, "status": "checked", "editor_rating": "false"}
+    assert again == ids | {"status": "checked", "editor_rating": "false"}
     report = requests.get(f"{url}/{claim_id}")
     print_json(claim_reports(warehouse, [claim_id]))
     assert report.json() == json.loads(capsys.readouterr().out)

@@ -48,6 +48,8 @@ def test_a_new_wording_keeps_the_desks_work_and_its_verdict(
     sides = "SELECT list(DISTINCT stance) FROM evidence"
     assert warehouse.query(sides, claim_id=[new]).item().to_list() == ["disagree"]
     assert warehouse.query("SELECT claim_id FROM truths").rows() == [(new,)]
+    weights = warehouse.query("SELECT DISTINCT weight FROM evidence", claim_id=[old, new])
+    assert weights.item() == 1
     # A later word under the old wording reaches the new one.
     labelling.record(
         warehouse, rulings=[row | {"stance": None, "gold": False, "editor": "e"} for row in rulings]

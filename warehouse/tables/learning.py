@@ -179,7 +179,8 @@ TRUTHS = View(
     """
     SELECT * FROM (
         SELECT claim_id, CASE WHEN r.rating IS NULL THEN c.truth ELSE r.truth END AS truth
-        FROM claims c LEFT JOIN holdings r USING (claim_id) WHERE r.role IS DISTINCT FROM 'retired'
+        FROM claims c LEFT JOIN holdings r USING (claim_id)
+        WHERE coalesce(r.role, 'lead') = 'lead'
     ) WHERE truth IS NOT NULL
     """,
 )
