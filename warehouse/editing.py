@@ -48,7 +48,7 @@ def submit_all(
         row | {"origin_url": origin_url, "claim_date": day or row["claim_date"]} for row in typed
     ]
     warehouse.append(sightings=[row | {"sighting_id": content_id(row)} for row in seen])
-    claim_ids = list(dict.fromkeys(row["claim_id"] for row in seen))
+    claim_ids = list(dict.fromkeys(row["claim_id"] for row in typed))
     join_rated(warehouse, claim_ids)
     return claim_ids
 

@@ -32,8 +32,8 @@ class StoredClaim:
     """A claim with all its sightings, and the terms on which it was last searched for.
 
     `made_on` is the latest day on which it was made or seen. `model` is None unless one was named,
-    `last_search` until it is searched for, and `reader` until a model has been given it. `rumour_id`
-    is None for a claim that stands alone, and else names the claim that leads its rumour.
+    `last_search` until it is searched for, and `reader` until a model has been given it.
+    `rumour_id` is None for a claim that stands alone, and else names the claim that leads its rumour.
     """
 
     claim_id: str
