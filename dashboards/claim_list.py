@@ -63,8 +63,10 @@ class Filters:
     page: int = 1
 
     def _in_view(self) -> pl.Expr:
-        """A search looks in every tab, and so does a filter by rating."""
+        """A search looks in every tab, and a filter by verdict at every wording."""
         leads, put_away = pl.col("claim_id") == pl.col("rumour_id"), pl.col("dismissed")
+        if self.verdict:
+            leads |= ~put_away
         if self.view == "dismissed":
             return put_away
         if self.q:

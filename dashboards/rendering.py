@@ -1,8 +1,6 @@
 """Templates, in English and Arabic."""
 
-import re
 import secrets
-import tomllib
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -12,26 +10,25 @@ import jinja2
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 
-from stancehouse.reasons import clauses, from_rows, sentences
+from stancehouse.dashboards import translation
+from stancehouse.reasons import Reason, clauses, from_rows, sentences
 from stancehouse.sources import is_web_address
 
 FOLDER = Path(__file__).parent
 LANGUAGE_COOKIE = "stancehouse-language"
-ARABIC: dict[str, str] = tomllib.loads((FOLDER / "arabic.toml").read_text(encoding="utf-8"))
 
 
 @cache
 def templates(language: str) -> jinja2.Environment:
-    known = ARABIC if language == "ar" else {}
-
-    def translate(text: object) -> str:
-        text = "" if text is None else str(text)
-        text = text.replace("_", " ") if re.fullmatch("[a-z_]+", text) else text
-        return known.get(text, text)
+    translate = partial(translation.label, language=language)
+    told = partial(translation.message, language=language)
 
     def in_words(join: Callable[..., str], codes: Sequence[Any] | None, stored: str) -> str:
         """Reasons in the page's language. A row of format 1 has only its English."""
-        return join(from_rows(codes), translate) if codes else translate(stored)
+        if not codes:
+            return told(stored)
+        reasons = [Reason(one.code, tuple(map(told, one.arguments))) for one in from_rows(codes)]
+        return join(reasons, translate)
 
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader([FOLDER / "templates", FOLDER / "static"]),
@@ -42,6 +39,7 @@ def templates(language: str) -> jinja2.Environment:
     )
     environment.globals.update(
         _=translate,
+        told=told,
         why=partial(in_words, sentences),
         problems=partial(in_words, clauses),
         language=language,

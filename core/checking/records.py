@@ -33,7 +33,7 @@ class StoredClaim:
 
     `made_on` is the latest day on which it was made or seen. `model` is None unless one was named,
     `last_search` until it is searched for, and `reader` until a model has been given it.
-    `rumour_id` is None for a claim that stands alone, and else names the claim that leads its rumour.
+    `rumour_id` is the claim that leads its rumour, or None if it stands alone.
     """
 
     claim_id: str

@@ -13,7 +13,8 @@ from tls_proxy import tls_proxy
 from stancehouse.annotation.highlights import whole_sentences
 from stancehouse.dashboards.accounts import Accounts
 from stancehouse.dashboards.errands import Errands
-from stancehouse.dashboards.rendering import ARABIC, FOLDER
+from stancehouse.dashboards.rendering import FOLDER
+from stancehouse.dashboards.translation import arabic
 from stancehouse.errors import InputError
 from stancehouse.search.documents import make_document
 from stancehouse.text.sentences import split_sentences
@@ -352,10 +353,12 @@ def test_accounts_stored_under_two_spellings_are_one_persons(warehouse):
     assert accounts.people() == {}
 
 
-def test_every_error_of_these_pages_has_its_arabic():
-    pages = ("access", "accounts", "adjudicate_pages", "annotate_pages", "pair_forms")
-    paths = [FOLDER / f"{name}.py" for name in (*pages, "ruling_pages")]
-    modules = ("annotation.votes", "warehouse.annotation_queue")
+def test_every_error_of_the_pages_has_its_arabic():
+    pages = ("access", "accounts", "pair_forms")
+    paths = [FOLDER / f"{name}.py" for name in pages]
+    paths += FOLDER.glob("*_pages.py")
+    stores = ("annotation_queue", "editing", "publishing")
+    modules = ("annotation.votes", *(f"warehouse.{name}" for name in stores))
     paths += [Path(find_spec(f"stancehouse.{name}").origin) for name in modules]
     messages = {
         argument.value
@@ -366,4 +369,4 @@ def test_every_error_of_these_pages_has_its_arabic():
         if isinstance(argument, ast.Constant) and isinstance(argument.value, str)
     }
     assert "Choose a stance." in messages
-    assert messages - ARABIC.keys() == set()
+    assert messages - arabic().keys() == set()

@@ -166,3 +166,17 @@ def test_a_label_on_an_excluded_page_says_why_it_does_not_count(
     editor = visitor(dashboard())
     shown = editor.post(f"/claims/{claim_id}/documents/{page}", stance="agree", mark="0:8").text
     assert "So its label does not count" in shown
+
+
+def test_mistakes_on_the_arabic_pages_are_told_in_arabic(warehouse, dashboard, visitor):
+    editor, here = visitor(dashboard()), f"/claims/{editing.submit(warehouse, PORT, None)}"
+    editor.get("/language/ar")
+    for path, fields in (
+        ("/claims", {"text": "شكرا 🙏"}),
+        ("/claims", {"text": "طويل " * 500}),
+        (f"{here}/rate", {"rating": "odd"}),
+        (f"{here}/attach", {"text": "…"}),
+        (f"{here}/attach", {"url": f"{editor.url}/claims"}),
+    ):
+        (told,) = re.findall(r'role="alert" dir="auto">(.+)</p>', editor.post(path, **fields).text)
+        assert not re.search("[a-z]{2,} [a-z]{2,}", told), told

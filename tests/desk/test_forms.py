@@ -7,7 +7,8 @@ from stories import AGREES, CLAIM
 from stancehouse.claims.statement import claim_id
 from stancehouse.dashboards.accounts import Accounts
 from stancehouse.dashboards.errands import Errands
-from stancehouse.dashboards.rendering import ARABIC, FOLDER
+from stancehouse.dashboards.rendering import FOLDER
+from stancehouse.dashboards.translation import arabic
 from stancehouse.errors import InputError
 from stancehouse.tasks.reporting import markdown_table
 from stancehouse.warehouse import editing
@@ -121,7 +122,7 @@ def test_every_label_on_a_page_has_its_arabic():
         for row in re.findall(r"heads\(\((.*?)\)\)", source)
         for name in re.findall("'([^',]+)'", row)
     ]
-    assert {*re.findall(r"_\('(.*?)'\)", source), *headings} - ARABIC.keys() == set()
+    assert {*re.findall(r"_\('(.*?)'\)", source), *headings} - arabic().keys() == set()
 
 
 def test_a_claim_is_no_link_or_image_in_an_artifact():

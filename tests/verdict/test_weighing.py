@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 from verdict.pages import CLAIM, HIGH, agreeing, conflicting, debunking, page, weighed
 
-from stancehouse.dashboards.rendering import ARABIC
+from stancehouse.dashboards.translation import arabic
 from stancehouse.reasons import WORDING
 from stancehouse.verdict.evidence import Claim
 from stancehouse.verdict.rule import VerdictRule
@@ -116,7 +116,7 @@ def test_a_claim_with_an_unbacked_fact_is_unverified():
 
 
 def test_every_reason_has_its_arabic():
-    assert set(WORDING.values()) - ARABIC.keys() == {WORDING["stated"]}
+    assert set(WORDING.values()) - arabic().keys() == {WORDING["stated"]}
 
 
 def test_an_article_dated_only_by_its_last_edit_says_nothing_of_today():
