@@ -23,6 +23,7 @@ import stancehouse
 from stancehouse.claims.statement import claim_id, statement
 from stancehouse.corpora.formats import read_corpus
 from stancehouse.names import SIDES
+from stancehouse.web.furniture import without_furniture
 
 COUNTED = ("claims", "documents", "pairs", "stances", "verdict_history")
 
@@ -40,8 +41,9 @@ def counts(workspace: Path) -> dict[str, int]:
 def report(workspace: Path, corpus: pl.DataFrame) -> None:
     connection = stancehouse.connect(workspace)
     ids = {claim: claim_id(statement(claim)) for claim in corpus["claim"].unique()}
+    stored = {text: without_furniture(text).strip() for text in corpus["document"].unique()}
     corpus = corpus.with_columns(
-        claim_id=pl.col("claim").replace(ids), text=pl.col("document").str.strip_chars()
+        claim_id=pl.col("claim").replace(ids), text=pl.col("document").replace(stored)
     )
     pairs = connection.sql(
         "SELECT claim_id, text, kept, drop_reason, trigram_containment FROM pairs"
