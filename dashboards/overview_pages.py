@@ -29,9 +29,16 @@ _VALIDATIONS = """
            count(*) AS runs, count(*) FILTER (outcome IN ('failed', 'warning')) AS problems
     FROM validations GROUP BY 1, 2 ORDER BY problems DESC, suite, subject
 """
+# The view `evidence` would sort every verdict's quotes, to find each claim's latest.
 _SOURCES = """
-    SELECT source, count(DISTINCT claim_id) AS claims, any_value(rating) AS rating
-    FROM (SELECT claim_id, source FROM evidence WHERE stance IN ('agree', 'disagree'))
+    SELECT source, count(*) AS claims, any_value(rating) AS rating
+    FROM (
+        SELECT unnest(arg_max(sources, row_id)) AS source FROM (
+            SELECT claim_id, row_id, list_distinct(
+                [one.source FOR one IN evidence IF one.stance IN ('agree', 'disagree')]
+            ) AS sources FROM {verdicts}
+        ) GROUP BY claim_id
+    )
     LEFT JOIN source_ratings USING (source) GROUP BY 1
 """
 _SHOWN_SOURCES = 15
@@ -71,8 +78,9 @@ def _daily(claims: pl.DataFrame) -> list[tuple[str, Counter[str]]]:
 
 
 def _distributions(warehouse: Warehouse) -> list[dict[str, Any]]:
+    stances = warehouse.stored_rows("stances")
     latest = warehouse.query(
-        "SELECT language, arg_max(model_version, row_id) FROM stances GROUP BY 1 ORDER BY 1"
+        f"SELECT language, arg_max(model_version, row_id) FROM {stances} GROUP BY 1 ORDER BY 1"
     )
     found = []
     for language, version in latest.rows():
@@ -92,7 +100,7 @@ def _distributions(warehouse: Warehouse) -> list[dict[str, Any]]:
 
 def _sources(warehouse: Warehouse) -> list[dict[str, Any]]:
     """The sources with the longest records, counted as their weights count them."""
-    sources = warehouse.query(_SOURCES)
+    sources = warehouse.query(_SOURCES.format(verdicts=warehouse.stored_rows("verdicts")))
     if sources.is_empty():
         return []
     record = pl.DataFrame(
@@ -117,7 +125,7 @@ def _sources(warehouse: Warehouse) -> list[dict[str, Any]]:
 def overview(request: Request, desk: CurrentDesk) -> Response:
     warehouse, everything = desk.warehouse, desk.claims.rows()
     claims = everything.filter(~pl.col("dismissed"))
-    daily = _daily(claims)
+    daily, documents = _daily(claims), warehouse.stored_rows("documents")
     return page(
         request,
         "overview.html",
@@ -133,7 +141,7 @@ def overview(request: Request, desk: CurrentDesk) -> Response:
         feeds=source_health(warehouse.workspace),
         losses=find_losses(warehouse.ledger),
         settings_problem=desk.settings_problem,
-        documents=warehouse.query("SELECT count(*) FROM documents").item(),
+        documents=warehouse.query(f"SELECT count(DISTINCT document_id) FROM {documents}").item(),
         sources=_sources(warehouse),
     )
 

@@ -17,11 +17,16 @@ from stancehouse.warehouse.store import Warehouse
 Row = dict[str, Any]
 _GOLD_SHARE = 0.1
 _GOLD_SHARE_AT_FIRST = 0.33
+# These are large, and their views would sort them whole.
+_READ_AS_STORED = ("stances", "pairs", "sightings", "documents")
 
 _SERVED = """
     pair_id NOT IN (SELECT unnest($passed::VARCHAR[]))
     AND claim_id NOT IN (SELECT claim_id FROM triage WHERE dismissed OR merged_into IS NOT NULL)
-    AND pair_id NOT IN (SELECT pair_id FROM pairs WHERE NOT kept)
+    AND pair_id NOT IN (
+        SELECT pair_id FROM {pairs} SEMI JOIN (FROM {pairs} WHERE NOT kept) USING (pair_id)
+        GROUP BY 1 HAVING NOT arg_max(kept, row_id)
+    )
 """
 _READABLE = """
     AND claim_id NOT IN (
@@ -98,8 +103,8 @@ def choose_languages(warehouse: Warehouse, annotator: str, languages: Sequence[s
 
 def _served(warehouse: Warehouse, sql: str, progress: Progress, **values: Any) -> pl.DataFrame:
     """Runs a query, with the test of what an annotator may be given in place of `{served}`."""
-    tables = {name: warehouse.stored_rows(name) for name in ("stances", "sightings", "documents")}
-    served = _SERVED
+    tables = {name: warehouse.stored_rows(name) for name in _READ_AS_STORED}
+    served = _SERVED.format(**tables)
     if set(progress.languages) != set(LANGUAGES):
         served += _READABLE.format(**tables)
         values["languages"] = progress.languages
