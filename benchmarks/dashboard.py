@@ -7,11 +7,14 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from unittest.mock import patch
 
 import requests
 
+from stancehouse.dashboards.errands import Errands
 from stancehouse.dashboards.server import running_dashboard
 from stancehouse.flows.runtime.worker import WorkerHost
+from stancehouse.expectations.runner import warm_up
 from stancehouse.ids import content_id
 from stancehouse.names import VERDICTS
 from stancehouse.warehouse import compaction
@@ -89,6 +92,7 @@ def measure(warehouse: Warehouse) -> None:
         timed(f"query {number}", lambda _, sql=sql: warehouse.connect(sql).sql(sql).pl(), 3)
     workers = WorkerHost(warehouse.workspace, keep=False)
     with (
+        patch.object(Errands, "check"),
         running_dashboard(warehouse.workspace, None, 0, workers) as address,
         requests.Session() as session,
     ):
@@ -102,6 +106,12 @@ def measure(warehouse: Warehouse) -> None:
             reply = session.post(f"{site}/annotate", form | ids, allow_redirects=False)
             assert reply.status_code == 303
 
+        def send(number: int) -> None:
+            claim = {"text": f"Ferry {number} was sold at {time.time_ns()}"}
+            session.post(f"{site}/api/claims", json=claim).raise_for_status()
+
+        # The dashboard does this in its first seconds, during which every page is slower.
+        warm_up()
         session.post(f"{site}/sign-in", {"token": token(), "name": "b"}, allow_redirects=False)
         form = {"token": token(), "stance": "discuss"}
         pages = {
@@ -110,10 +120,14 @@ def measure(warehouse: Warehouse) -> None:
             "claim": lambda n: f"/claims/{content_id(n * 777)}",
             "next pair": lambda _: "/annotate",
             "overview": lambda _: "/",
+            "adjudicate": lambda _: "/adjudicate",
+            "API, a claim": lambda n: f"/api/claims/{content_id(n * 777)}",
+            "API, changes": lambda _: "/api/claims",
         }
         for name, path in pages.items():
             timed(name, lambda n, path=path: session.get(site + path(n)).raise_for_status())
         timed("vote", vote)
+        timed("API, sending", send)
 
 
 with tempfile.TemporaryDirectory() as scratch:
