@@ -13,8 +13,8 @@ import requests
 
 from stancehouse.dashboards.errands import Errands
 from stancehouse.dashboards.server import running_dashboard
-from stancehouse.flows.runtime.worker import WorkerHost
 from stancehouse.expectations.runner import warm_up
+from stancehouse.flows.runtime.worker import WorkerHost
 from stancehouse.ids import content_id
 from stancehouse.names import VERDICTS
 from stancehouse.warehouse import compaction

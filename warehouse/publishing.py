@@ -14,7 +14,8 @@ _RATED = """
     SELECT claim_id, text, language, claimant, claim_date, origin_url, editor_rating AS rating,
            rated_at AS recorded_at
     FROM claim_states
-    WHERE editor_rating IS NOT NULL AND rumour_id = claim_id AND merged_into IS NULL AND wanted
+    WHERE editor_rating IS NOT NULL
+    AND claim_id NOT IN (SELECT claim_id FROM wordings WHERE role != 'lead')
     ORDER BY rated_at, claim_id
 """
 _DOCUMENTS = "SELECT document_id, url, source, title, published, text FROM documents"

@@ -98,7 +98,7 @@ def store_edit(
     """
     touched = {row["claim_id"] for row in (*ratings, *triage)}
     touched.update(one for tie in ties for one in (tie.claim_id, tie.into))
-    new = [tie._replace(row_id=_UNCOMMITTED) for tie in ties]
+    new = [tie._replace(row_id=f"{_UNCOMMITTED}{at:08}") for at, tie in enumerate(ties)]
     rumours = Rumours([*read_rumours(warehouse, touched).ties, *new])
     added = {"ratings": ratings, "triage": triage}
     tied = rumours.claim_ids
@@ -113,7 +113,7 @@ def store_edit(
 
 
 def settle_wordings(warehouse: Warehouse) -> None:
-    """Brings every row of `wordings` in line, after a purge has taken ties or ratings away."""
+    """Brings every row of `wordings` in line, after a purge or a loss has taken rows away."""
     rumours = read_rumours(warehouse)
     claim_ids = {*warehouse.query("SELECT claim_id FROM wordings")["claim_id"], *rumours.claim_ids}
     rows = _wordings(warehouse, rumours, claim_ids, {"ratings": [], "triage": []})

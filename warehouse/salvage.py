@@ -7,6 +7,7 @@ from stancehouse.reasons import reason, to_rows
 from stancehouse.warehouse import compaction, damage
 from stancehouse.warehouse.indexing import checking_turn
 from stancehouse.warehouse.manifests import table_files
+from stancehouse.warehouse.rumours import editing_turn, settle_wordings
 from stancehouse.warehouse.store import Warehouse
 
 
@@ -42,4 +43,6 @@ def accept_loss(warehouse: Warehouse) -> list[damage.Loss]:
         _search_everything_again(warehouse)
         sound = [path for path in files if path not in unsound]
         compaction.merge(warehouse, hurt, sound, compaction.unchanged)
+        with editing_turn(warehouse):
+            settle_wordings(warehouse)
     return losses

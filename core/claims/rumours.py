@@ -58,13 +58,20 @@ class Rumours:
         self._out: dict[str, list[Tie]] = defaultdict(list)
         self._in: dict[str, list[Tie]] = defaultdict(list)
         self._ever_tied: dict[str, set[str]] = defaultdict(set)
-        for tie in self.ties:
+        for tie in sorted(self.ties, key=lambda one: one.row_id, reverse=True):
             self._ever_tied[tie.claim_id].add(tie.into)
             self._ever_tied[tie.into].add(tie.claim_id)
-            if tie.active:
-                self._out[tie.claim_id].append(tie)
-                self._in[tie.into].append(tie)
+            if tie.active and not self._is_overruled(tie):
+                self._out[tie.claim_id].insert(0, tie)
+                self._in[tie.into].insert(0, tie)
         self._made = {tie.into for tie in self.ties if tie.made}
+
+    def _is_overruled(self, tie: Tie) -> bool:
+        """Whether later ties leave no place for this one, as when its undoing has been lost."""
+        later = self.ties_from(tie.claim_id)
+        if later and {tie.how, later[0].how} != {"split"}:
+            return True
+        return any(one.claim_id == tie.into for one in self.ties_behind(tie.claim_id))
 
     @property
     def claim_ids(self) -> set[str]:

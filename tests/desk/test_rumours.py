@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from stories import CLAIM, DEBUNK, TWO_SOURCES
 
+from stancehouse.claims.rumours import Rumours, Tie
 from stancehouse.errors import InputError
 from stancehouse.warehouse import editing, labelling, purging
 from stancehouse.warehouse.cases import load_cases, stored_claims
@@ -156,6 +157,12 @@ def test_a_purged_wordings_note_leaves_its_rumour(warehouse):
     assert held(warehouse, kept) == ("false", "Asked the ministry", None)
     stored = warehouse.query(f"FROM {warehouse.stored_rows('wordings')}").write_json()
     assert "private" not in stored
+
+
+def test_ties_whose_undoing_was_lost_make_no_ring():
+    ties = [Tie("a", "b", "merged"), Tie("a", "c", "merged"), Tie("c", "a", "merged")]
+    rumours = Rumours(tie._replace(row_id=str(at)) for at, tie in enumerate(ties))
+    assert [rumours.lead(one) for one in "abc"] == ["b", "b", "b"]
 
 
 def views(warehouse):
