@@ -70,7 +70,7 @@ def test_an_archived_origin_does_not_support_its_claim_nor_exclude_the_archive()
     rules = Exclusions(SearchSettings(), "The mills shut", origins=(WRAPPED[0],))
     assert rules.of_address("https://salt-wire.example/more") == "origin"
     assert rules.of_address("https://web.archive.org/web/2025/https://other.example/") is None
-    assert rules.of_address("https://web.archive.org/web/2025/https://x.com/a") == "social media"
+    assert rules.of_address("https://web.archive.org/web/2025/https://x.com/a") == "social_media"
 
 
 def test_an_archive_can_itself_be_excluded():
