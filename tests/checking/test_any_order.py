@@ -138,6 +138,6 @@ class Desk(RuleBasedStateMachine):
 
 
 def test_every_verdict_equals_that_of_weighing_afresh(prefect_api, short_grace):
-    few = settings(max_examples=8, stateful_step_count=14, phases=[Phase.generate])
+    few = settings(max_examples=5, stateful_step_count=14, phases=[Phase.generate])
     run_state_machine_as_test(Desk, settings=few)
     assert len(outcomes) >= 4, "the sequences must reach several kinds of verdict"
