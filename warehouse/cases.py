@@ -23,11 +23,8 @@ from stancehouse.similarity.scores import SCORES, drop_reason
 from stancehouse.sources import source_of
 from stancehouse.text.sentences import Sentence
 from stancehouse.verdict.rule import VerdictRule
-from stancehouse.warehouse.sharing import Link, Shared
+from stancehouse.warehouse.sharing import Link, Pair, Shared
 from stancehouse.warehouse.store import Warehouse
-
-# A claim's id and a document's.
-Pair = tuple[str, str]
 
 _CLAIMS = """
     SELECT claim_id, c.text, c.language, c.flags, c.claim_date, s.made_on, s.origins, s.reviews,

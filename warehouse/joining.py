@@ -13,7 +13,7 @@ from stancehouse.warehouse.store import Warehouse
 # A claim that an editor has touched, or of known truth, is left to editors. So is one about "today"
 # or "this video", which may be another day or another video.
 _CLAIMS = """
-    SELECT claim_id, text, first_seen_at, dismissed,
+    SELECT claim_id, first_seen_at, dismissed,
            merged_into IS NULL AND rated_at IS NULL AND owner IS NULL AND NOT dismissed
            AND claim_id NOT IN (SELECT claim_id FROM truths) AS untouched
     FROM claim_states WHERE wanted AND NOT list_has_any(flags, ['recent', 'media'])

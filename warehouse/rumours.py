@@ -42,20 +42,24 @@ def read_rumours(warehouse: Warehouse, claim_ids: Collection[str] | None = None)
         reached |= rumours.claim_ids
 
 
-def own_ratings(warehouse: Warehouse, claim_ids: Collection[str]) -> dict[str, Rating]:
+def _own_ratings(warehouse: Warehouse, claim_ids: Collection[str]) -> dict[str, Rating]:
     rows = warehouse.query(_RATINGS, claim_id=claim_ids).rows()
     return {claim_id: Rating(*rest) for claim_id, *rest in rows}
 
 
 def _wordings(
-    warehouse: Warehouse, rumours: Rumours, claim_ids: set[str], added: dict[str, Sequence[Row]]
+    warehouse: Warehouse,
+    rumours: Rumours,
+    claim_ids: set[str],
+    new_ratings: Sequence[Row] = (),
+    new_triage: Sequence[Row] = (),
 ) -> list[Row]:
-    """The rows of `wordings` that change once the `added` ratings and triage are stored."""
-    ratings = own_ratings(warehouse, claim_ids)
-    for new in added["ratings"]:
+    """The rows of `wordings` that change once the new ratings and triage are stored."""
+    ratings = _own_ratings(warehouse, claim_ids)
+    for new in new_ratings:
         given = {name: new[name] for name in ("rating", "truth", "note", "editor")}
         ratings[new["claim_id"]] = Rating(**given, rated_at=now(), row_id=_UNCOMMITTED)
-    triaged = [*warehouse.query(_OWNERS, claim_id=claim_ids).to_dicts(), *added["triage"]]
+    triaged = [*warehouse.query(_OWNERS, claim_id=claim_ids).to_dicts(), *new_triage]
     latest = {row["claim_id"]: row for row in triaged}
     owners = {one: row["owner"] for one, row in latest.items() if row["owner"] or row["unassigned"]}
     seen = set(warehouse.query(_SEEN, claim_id=claim_ids)["claim_id"])
@@ -100,14 +104,13 @@ def store_edit(
     touched.update(one for tie in ties for one in (tie.claim_id, tie.into))
     new = [tie._replace(row_id=f"{_UNCOMMITTED}{at:08}") for at, tie in enumerate(ties)]
     rumours = Rumours([*read_rumours(warehouse, touched).ties, *new])
-    added = {"ratings": ratings, "triage": triage}
     tied = rumours.claim_ids
     warehouse.append(
         sightings=list(sightings),
         ratings=list(ratings),
         triage=list(triage),
         memberships=[_membership(tie, editor) for tie in ties],
-        wordings=_wordings(warehouse, rumours, tied, added) if tied else [],
+        wordings=_wordings(warehouse, rumours, tied, ratings, triage) if tied else [],
     )
     return touched | tied
 
@@ -116,5 +119,4 @@ def settle_wordings(warehouse: Warehouse) -> None:
     """Brings every row of `wordings` in line, after a purge or a loss has taken rows away."""
     rumours = read_rumours(warehouse)
     claim_ids = {*warehouse.query("SELECT claim_id FROM wordings")["claim_id"], *rumours.claim_ids}
-    rows = _wordings(warehouse, rumours, claim_ids, {"ratings": [], "triage": []})
-    warehouse.append(wordings=rows)
+    warehouse.append(wordings=_wordings(warehouse, rumours, claim_ids))
