@@ -59,6 +59,10 @@ class Workspace:
         return self.root / "inbox"
 
     @property
+    def plugins(self) -> Path:
+        return self.root / "plugins"
+
+    @property
     def prefect_home(self) -> Path:
         return self.root / "prefect"
 
