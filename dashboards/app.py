@@ -17,6 +17,7 @@ from stancehouse.dashboards import (
     access,
     api,
     claim_pages,
+    data_docs_pages,
     extract_pages,
     label_pages,
     overview_pages,
@@ -33,6 +34,16 @@ from stancehouse.ids import content_id
 from stancehouse.warehouse.commits import write_atomically
 from stancehouse.workspace import Workspace
 
+# `/claims/extract` comes before `/claims/{claim_id}`, which would take it.
+_PAGES = (
+    access,
+    overview_pages,
+    data_docs_pages,
+    extract_pages,
+    claim_pages,
+    publish_pages,
+    label_pages,
+)
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _LARGEST_FORM_BYTES = 8 * 2**20
 _TOO_LARGE = "The request is too large, or has no Content-Length. Send at most 8 MB."
@@ -91,8 +102,7 @@ def create_app(workspace: Workspace, host: str, workers: WorkerHost) -> FastAPI:
         )
     app = FastAPI(openapi_url=None, dependencies=[Depends(access.own_forms_only)])
     app.state.desk = Desk(workspace, accounts, workers, sign_in)
-    # `/claims/extract` comes before `/claims/{claim_id}`, which would take it.
-    for module in (access, overview_pages, extract_pages, claim_pages, publish_pages, label_pages):
+    for module in _PAGES:
         app.include_router(module.router)
     # Unlike a mount, a route leaves the prefix on, so the OpenAPI description has whole paths.
     app.router.routes.append(Route(f"{api.PREFIX}/{{rest:path}}", api.create_api(app.state.desk)))

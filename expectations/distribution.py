@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from stancehouse.expectations.runner import failures, run_suite
+from stancehouse.expectations.runner import expect, failures, named_failures, run_suite
 from stancehouse.names import STANCES
 from stancehouse.settings import DriftSettings
 from stancehouse.warehouse.store import Warehouse
@@ -16,6 +16,7 @@ REFERENCE_ROWS = 500
 FEWEST_ROWS = 100
 _FOLD_THRESHOLD = 0.1
 _SMOOTHING = 0.005
+_ONLY_WARNS = {"severity": "warning"}
 
 
 def shares(weights: Mapping[str, float]) -> dict[str, float]:
@@ -38,10 +39,9 @@ def compare(
         return {"outcome": "too few", "row_count": len(stances), "expectation_count": 0}
     partition = {"values": list(STANCES), "weights": list(shares(reference).values())}
     arguments = {"column": "stance", "partition_object": partition, "threshold": threshold}
-    (result,) = run_suite(
-        pl.DataFrame({"stance": stances}), [("ExpectColumnKLDivergenceToBeLessThan", arguments)]
-    )
-    return {
+    close = expect("expect_column_kl_divergence_to_be_less_than", **arguments) | _ONLY_WARNS
+    (result,) = run_suite(pl.DataFrame({"stance": stances}), [close])
+    return named_failures(failures([result])) | {
         "outcome": "passed" if result.success else "warning",
         "row_count": len(stances),
         "expectation_count": 1,
@@ -76,18 +76,17 @@ def check_labels(subject: str, stances: Sequence[str], whole: Sequence[str]) -> 
 
     A whole corpus is compared with itself, so it can warn only of a stance that it lacks.
     """
-    frame, column = pl.DataFrame({"stance": stances}), {"column": "stance"}
-    expected = STANCES if len(stances) == len(whole) else sorted(set(whole))
-    foreign, lacking = (
-        failures(run_suite(frame, [(name, {**column, "value_set": list(values)})]))
-        for name, values in (
-            ("ExpectColumnValuesToBeInSet", STANCES),
-            ("ExpectColumnDistinctValuesToContainSet", expected),
-        )
+    expected = list(STANCES) if len(stances) == len(whole) else sorted(set(whole))
+    known = expect("expect_column_values_to_be_in_set", column="stance", value_set=list(STANCES))
+    present = expect(
+        "expect_column_distinct_values_to_contain_set", column="stance", value_set=expected
     )
-    result = {"suite": "corpus", "subject": subject, "row_count": len(stances)}
-    if foreign or lacking:
-        absent = ", ".join(stance for stance in expected if stance not in set(stances))
-        outcome, detail = ("failed", foreign[0]) if foreign else ("warning", f"no {absent} labels")
-        return result | {"outcome": outcome, "expectation_count": 2, "detail": detail}
-    return result | compare(stances, Counter(whole), _FOLD_THRESHOLD)
+    failed = failures(run_suite(pl.DataFrame({"stance": stances}), [known, present | _ONLY_WARNS]))
+    about = {"suite": "corpus", "subject": subject, "row_count": len(stances)}
+    if not failed:
+        return about | compare(stances, Counter(whole), _FOLD_THRESHOLD)
+    result = about | named_failures(failed) | {"expectation_count": 2}
+    if any(failure.severity == "critical" for failure in failed):
+        return result | {"outcome": "failed"}
+    absent = ", ".join(stance for stance in expected if stance not in set(stances))
+    return result | {"outcome": "warning", "detail": f"no {absent} labels"}

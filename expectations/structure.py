@@ -1,106 +1,151 @@
-"""The suites that block a commit: structure, ranges, keys and rationale offsets."""
+"""Our suite for each table, made from its declaration: required values, ranges and invariants."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import polars as pl
 
-from stancehouse.expectations.runner import Expectation, failures, run_suite
-from stancehouse.names import PROBABILITIES
-from stancehouse.warehouse.declaration import Table
+from stancehouse.expectations.runner import (
+    Expectation,
+    Failure,
+    expect,
+    failures,
+    make_suite,
+    run_suite,
+    validate,
+)
+from stancehouse.warehouse.declaration import Invariant, Lookup, Table
+from stancehouse.warehouse.store import Batch, Warehouse
+from stancehouse.warehouse.tables import TABLES
 
+Bounds = tuple[float, float | None]
 _ALL_REQUIRED = "required_values"
+_CHOICES = "choices"
 
 
-def _present(names: Iterable[str]) -> list[Expectation]:
-    return [("ExpectColumnValuesToNotBeNull", {"column": name}) for name in names]
+def _invariants(table: Table) -> tuple[Invariant, ...]:
+    if "row_id" in table.key:
+        return table.invariants
+    description = f"No two rows of a batch have the same {' and '.join(table.key)}."
+    unique = Invariant("key_is_unique", description, pl.struct(table.key).is_unique())
+    return (unique, *table.invariants)
 
 
-def _all_required(table: Table) -> pl.Expr:
-    """Null in a row that lacks a required value. NaN is no value."""
-    values = [
-        pl.col(column.name).fill_nan(None) if column.dtype == pl.Float64 else pl.col(column.name)
-        for column in table.columns
-        if not column.optional
-    ]
-    return pl.when(pl.all_horizontal(value.is_not_null() for value in values)).then(1)
-
-
-def _declared(table: Table) -> list[Expectation]:
-    suite: list[Expectation] = []
+def declared_expectations(table: Table) -> list[Expectation]:
+    """What a table's declaration promises, for rows that come `with_invariants`."""
+    suite = []
     for column in table.columns:
-        name = {"column": column.name}
+        name = column.name
+        if not column.optional:
+            suite.append(expect("expect_column_values_to_not_be_null", column=name))
         if column.allowed:
+            allowed = list(column.allowed)
             suite.append(
-                ("ExpectColumnValuesToBeInSet", {**name, "value_set": list(column.allowed)})
+                expect("expect_column_values_to_be_in_set", column=name, value_set=allowed)
             )
         if column.between:
-            bounds = dict(zip(("min_value", "max_value"), column.between, strict=True))
-            suite.append(("ExpectColumnValuesToBeBetween", {**name, **bounds}))
+            least, most = column.between
+            bounds = {"min_value": least} | ({} if most is None else {"max_value": most})
+            suite.append(expect("expect_column_values_to_be_between", column=name, **bounds))
+    for invariant in _invariants(table):
+        holds = expect("expect_column_values_to_be_in_set", column=invariant.name, value_set=[True])
+        suite.append(holds | {"description": invariant.description})
     return suite
 
 
-def _quote_matches(document: pl.Expr) -> pl.Expr:
-    start, end = pl.col("start"), pl.col("end")
-    within = (start >= 0) & (start < end) & (end <= document.str.len_chars())
-    return within & (document.str.slice(start, (end - start).clip(0)) == pl.col("text"))
+def wrong_columns(table: Table, rows: pl.DataFrame) -> Failure | None:
+    """Compares names and types with the declaration's. pandas, which suites read, blurs types."""
+    wrong = sorted({name for name, _ in rows.schema.items() ^ table.schema.items()})
+    return Failure("columns_match_the_declaration", ", ".join(wrong)) if wrong else None
 
 
-def _invariants(table: Table) -> dict[str, pl.Expr]:
-    """What spans columns, each as a column that must be true."""
-    found = {}
-    if "row_id" not in table.key:
-        found["key_is_unique"] = pl.struct(table.key).is_unique()
-    if all(name in table.schema for name in PROBABILITIES):
-        found["probabilities_sum_to_one"] = (pl.sum_horizontal(PROBABILITIES) - 1).abs() < 1e-3
-    if table.name == "rationales":
-        found["offsets_give_the_text"] = _quote_matches(pl.col("document"))
-    if table.name == "pairs":
-        found["dropped_with_a_reason"] = pl.col("kept") == pl.col("drop_reason").is_null()
-    if table.name == "verdicts":
-        item = pl.element().struct
-        quoted = (item.field("share") > 0) & (item.field("rationale").list.len() > 0)
-        decided = pl.col("verdict").is_in(["supported", "refuted"]).fill_null(False)
-        found["decided_with_a_quote"] = ~decided | pl.col("evidence").list.eval(quoted).list.any()
-        unverified = pl.col("verdict").eq_missing("unverified")
-        found["unverified_has_no_confidence"] = ~unverified | pl.col("confidence").is_null()
-    return found
+def _looked_up(warehouse: Warehouse, batch: Batch, lookup: Lookup, keys: pl.Series) -> pl.DataFrame:
+    """The values that rows with these keys refer to. What the batch brings is not read again."""
+    wanted = set(keys.drop_nulls())
+    found = []
+    if lookup.table in batch:
+        found.append(batch[lookup.table].select(lookup.key, lookup.column))
+        wanted.difference_update(batch[lookup.table][lookup.key])
+    sql = f"SELECT {lookup.key}, {lookup.column} FROM {lookup.table}"
+    found.append(warehouse.query(sql, None, **{lookup.key: wanted}))
+    return pl.concat(found).unique(lookup.key).rename({lookup.column: lookup.alias})
 
 
-def _result(table: Table, rows: pl.DataFrame, run: int, failed: list[str]) -> dict[str, Any]:
-    return {
-        "suite": table.name,
-        "outcome": "failed" if failed else "passed",
-        "row_count": rows.height,
-        "expectation_count": run,
-        "detail": "; ".join(failed) or None,
-    }
+def with_invariants(warehouse: Warehouse, batch: Batch, table: Table) -> pl.DataFrame:
+    """A batch's rows of one table, with a column for each invariant that says whether it holds."""
+    rows = batch[table.name]
+    lookups = [invariant.lookup for invariant in table.invariants if invariant.lookup]
+    for lookup in lookups:
+        values = _looked_up(warehouse, batch, lookup, rows[lookup.key])
+        rows = rows.join(values, on=lookup.key, how="left", maintain_order="left")
+    tests = {one.name: one.holds.fill_null(False) for one in _invariants(table)}
+    return rows.with_columns(**tests).drop(lookup.alias for lookup in lookups)
 
 
-def validate_table(table: Table, rows: pl.DataFrame, documents: pl.DataFrame) -> dict[str, Any]:
-    """A row for `validations`. `documents` has the `document_id` and text that rationales quote."""
-    # pandas, which the suite reads, would blur the types, so they are compared here.
-    if wrong := sorted({name for name, _ in rows.schema.items() ^ table.schema.items()}):
-        return _result(table, rows, 1, [f"columns differ from the declaration: {', '.join(wrong)}"])
-    if table.name == "rationales":
-        texts = documents.select("document_id", document="text").unique("document_id")
-        rows = rows.join(texts, on="document_id", how="left")
-    invariants = {name: test.fill_null(False) for name, test in _invariants(table).items()}
+def validate_structure(table: Table, rows: pl.DataFrame) -> Any:
+    """The result of our suite, expectation by expectation, on rows that come `with_invariants`."""
     # Of text and nested values the suite asks only whether they are there, so they are not copied.
-    light = [
-        pl.when(pl.col(column.name).is_not_null()).then(1).alias(column.name)
+    markers = [
+        pl.when(_value(table, column.name).is_not_null()).then(1).alias(column.name)
         for column in table.columns
         if not (column.allowed or column.between)
     ]
-    derived = invariants | {_ALL_REQUIRED: _all_required(table)}
-    frame = rows.with_columns(*light, **derived).drop("document", strict=False)
-    suite = _present([_ALL_REQUIRED]) + _declared(table)
-    suite += [
-        ("ExpectColumnValuesToBeInSet", {"column": n, "value_set": [True]}) for n in invariants
+    suite = make_suite(table.name, declared_expectations(table))
+    return validate(rows.with_columns(markers), suite)
+
+
+def _value(table: Table, name: str) -> pl.Expr:
+    """A column in which NaN is no value, as it is to pandas."""
+    return pl.col(name).fill_nan(None) if table.schema[name] == pl.Float64 else pl.col(name)
+
+
+def _choices(table: Table, rows: pl.DataFrame) -> tuple[set[str], set[str]]:
+    """The choices that the rows make and those that they may, each as `table.column=value`."""
+    required = [_value(table, one.name).is_not_null() for one in table.columns if not one.optional]
+    allowed: dict[str, Iterable[object]] = {_ALL_REQUIRED: [True]}
+    allowed |= {invariant.name: [True] for invariant in _invariants(table)}
+    allowed |= {column.name: column.allowed for column in table.columns if column.allowed}
+    rows = rows.with_columns(pl.all_horizontal(required).alias(_ALL_REQUIRED))
+    made = {name: rows[name].drop_nulls().unique() for name in allowed}
+
+    def spelled(columns: Mapping[str, Iterable[object]]) -> set[str]:
+        return {f"{table.name}.{name}={one}" for name, values in columns.items() for one in values}
+
+    return spelled(made), spelled(allowed)
+
+
+def _numbers(batch: Batch) -> dict[Bounds, pl.Series]:
+    """All the numbers of a batch, gathered by the bounds that they must keep."""
+    columns: dict[Bounds, list[pl.Series]] = defaultdict(list)
+    for name, rows in batch.items():
+        for column in TABLES[name].columns:
+            if column.between:
+                columns[column.between].append(rows[column.name].cast(pl.Float64))
+    gathered = {
+        bounds: pl.concat(some).drop_nans().drop_nulls() for bounds, some in columns.items()
+    }
+    return {bounds: values for bounds, values in gathered.items() if len(values)}
+
+
+def is_sound(batch: Batch) -> bool:
+    """Whether all of a batch's tables, each `with_invariants`, pass our suites.
+
+    An expectation costs milliseconds however few the rows. So the values of all tables are stacked
+    in a few long columns, and a few wide expectations ask what the suites ask.
+    """
+    choices = [_choices(TABLES[name], rows) for name, rows in batch.items()]
+    made = sorted(one for some, _ in choices for one in some)
+    allowed = sorted(one for _, some in choices for one in some)
+    columns = [pl.Series(_CHOICES, made)]
+    suite = [
+        expect("expect_column_distinct_values_to_be_in_set", column=_CHOICES, value_set=allowed)
     ]
-    failed = failures(run_suite(frame, suite))
-    if failed:
-        # An expectation costs milliseconds, so each column gets its own only to name a failure.
-        required = [column.name for column in table.columns if not column.optional]
-        failed = failures(run_suite(frame, _present(required) + suite[1:]))
-    return _result(table, rows, len(suite), failed)
+    for (least, most), values in _numbers(batch).items():
+        name = f"from {least} to {most}"
+        columns.append(values.alias(name))
+        suite.append(expect("expect_column_min_to_be_between", column=name, min_value=least))
+        if most is not None:
+            suite.append(expect("expect_column_max_to_be_between", column=name, max_value=most))
+    stacked = pl.concat([column.to_frame() for column in columns], how="diagonal")
+    return not failures(run_suite(stacked, suite))

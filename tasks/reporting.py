@@ -28,20 +28,21 @@ def warn(message: str) -> None:
 
 def markdown_cell(value: object) -> str:
     """Anything but plain words goes in a code span, where it can't be a link, an image or HTML."""
-    text = "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
+    if value is None:
+        return ""
+    text = f"{value:.4g}" if isinstance(value, float) else str(value)
     text = " ".join(text.split()).replace("`", "'").replace("|", "¦")
     return f"`{text}`" if _MARKUP.search(text) else text
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    cells = [
-        header,
-        ["---"] * len(header),
-        *([markdown_cell(value) for value in row] for row in rows),
-    ]
-    lines = [f"| {' | '.join(row)} |" for row in cells[: _ARTIFACT_ROWS + 2]]
-    more = [f"\nAnd {len(cells) - len(lines):,} more."] * (len(cells) > len(lines))
-    return "\n".join(lines + more)
+    """The first rows as a table, and a count of the rest."""
+    every_row = list(rows)
+    shown = [[markdown_cell(value) for value in row] for row in every_row[:_ARTIFACT_ROWS]]
+    lines = [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *shown)]
+    if len(every_row) > len(shown):
+        lines.append(f"\nAnd {len(every_row) - len(shown):,} more.")
+    return "\n".join(lines)
 
 
 def publish(key: str, sections: dict[str, str]) -> None:

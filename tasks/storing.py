@@ -16,6 +16,13 @@ from stancehouse.warehouse.store import Batch, Warehouse
 from stancehouse.warehouse.tables.checking import VALIDATIONS
 from stancehouse.warehouse.tables.intake import REJECTIONS
 
+_FOUND_IN_A_RUN = """
+    SELECT suite, subject, outcome, count(*) AS batches, sum(row_count)::BIGINT AS "rows",
+           arg_max(observed, row_id) AS divergence, arg_max(detail, row_id) AS detail,
+           suite NOT IN ('stance_drift', 'corpus') AS is_of_a_table
+    FROM validations GROUP BY 1, 2, 3 ORDER BY outcome = 'passed', suite, subject
+"""
+
 
 @stage("validate and commit")
 def store(warehouse: Warehouse, batch: Batch) -> dict[str, pl.DataFrame]:
@@ -49,14 +56,16 @@ def tidy(warehouse: Warehouse) -> int:
 
 
 def publish_validations(warehouse: Warehouse) -> None:
-    """Publishes what Great Expectations found in this flow run."""
-    found = warehouse.query(
-        """
-        SELECT suite, subject, outcome, count(*) AS batches, sum(row_count)::BIGINT AS "rows",
-               arg_max(observed, row_id) AS divergence, arg_max(detail, row_id) AS detail
-        FROM validations GROUP BY 1, 2, 3 ORDER BY outcome = 'passed', suite, subject
-        """,
-        flow_run_id=[flow_run.id],
-    )
-    if not found.is_empty():
-        publish("validations", {"Great Expectations": markdown_table(found.columns, found.rows())})
+    """Publishes what Great Expectations found in this flow run, and repeats the user's warnings."""
+    found = warehouse.query(_FOUND_IN_A_RUN, flow_run_id=[flow_run.id])
+    if found.is_empty():
+        return
+    workspace = warehouse.workspace
+    # Drift and a corpus's labels have been warned of where they were found.
+    warned = found.filter(pl.col("outcome") == "warning", pl.col("is_of_a_table"))
+    for file, detail in warned.select("subject", "detail").rows():
+        warn(f"Stored with a warning from {file}: {detail}.")
+    shown = found.drop("is_of_a_table")
+    link = f"[Data Docs of this run]({workspace.dashboard_address()}/data-docs/runs/{flow_run.id})"
+    table = markdown_table(shown.columns, shown.rows())
+    publish("validations", {"Great Expectations": f"{link}\n\n{table}"})

@@ -7,6 +7,7 @@ import filecmp
 import json
 import shutil
 from collections.abc import Iterable
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +31,9 @@ _OTHER_FILES = (
     "session.key",
     "models/*.safetensors",
 )
+# The user's own suites and code, and what in those folders is made from other things.
+_OWN_FOLDERS = ("gx", "plugins")
+_MADE_AGAIN = ("gx/uncommitted/*", "*/__pycache__/*", "*/.*")
 
 
 class Backup(NamedTuple):
@@ -72,8 +76,16 @@ def copy_commit(name: str, source: Ledger, target: Ledger) -> None:
         commits.land(draft, landed)
 
 
+def _own_files(root: Path) -> list[Path]:
+    paths = [path for name in _OWN_FOLDERS for path in (root / name).rglob("*") if path.is_file()]
+    names = [path.relative_to(root) for path in paths]
+    return [one for one in names if not any(fnmatch(one.as_posix(), made) for made in _MADE_AGAIN)]
+
+
 def other_files(root: Path) -> list[Path]:
-    return [path.relative_to(root) for pattern in _OTHER_FILES for path in root.glob(pattern)]
+    """What a backup holds besides the warehouse, as paths within the workspace."""
+    named = [path.relative_to(root) for pattern in _OTHER_FILES for path in root.glob(pattern)]
+    return named + _own_files(root)
 
 
 def copy_files(names: Iterable[Path], source: Path, target: Path) -> None:
@@ -126,5 +138,8 @@ def back_up(warehouse: Warehouse, folder: Path) -> Copied:
         Backup(earlier.identity, names, f"{now():%Y-%m-%d %H:%M} UTC").write(folder)
         for name in set(copy.present()).difference(names):
             commits.retire(copy.folder / name, copy.staging)
+        # Otherwise a restore would bring back a suite that was deleted for refusing good rows.
+        for deleted in set(_own_files(folder)).difference(_own_files(root)):
+            (folder / deleted).unlink()
         commits.clear_abandoned(folder, copy.staging, seconds=0)
     return Copied(len(wanted), len(names))

@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 import polars as pl
 
+from stancehouse.names import PROBABILITIES
+
 
 @dataclass(frozen=True)
 class Column:
@@ -41,6 +43,34 @@ PROVENANCE = (
 
 
 @dataclass(frozen=True)
+class Lookup:
+    """A `column` of another `table`, found by the `key` that both have, and read as `alias`."""
+
+    table: str
+    key: str
+    column: str
+    alias: str
+
+
+@dataclass(frozen=True, eq=False)
+class Invariant:
+    """A rule that spans columns. `holds` is true of each row that keeps it."""
+
+    name: str
+    description: str
+    holds: pl.Expr
+    lookup: Lookup | None = None
+
+
+_ROUNDING = 1e-3
+PROBABILITIES_SUM_TO_ONE = Invariant(
+    "probabilities_sum_to_one",
+    "The probabilities of the four stances sum to one.",
+    (pl.sum_horizontal(PROBABILITIES) - 1).abs() < _ROUNDING,
+)
+
+
+@dataclass(frozen=True)
 class Table:
     """Of the rows with one key, the view `name` shows a fact's first and an event's latest.
 
@@ -55,6 +85,7 @@ class Table:
     columns: tuple[Column, ...]
     history: str | None = None
     shown: Mapping[str, str] = field(default_factory=dict, hash=False)
+    invariants: tuple[Invariant, ...] = ()
 
     @property
     def order(self) -> tuple[str, ...]:

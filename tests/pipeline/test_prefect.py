@@ -153,7 +153,10 @@ def test_a_run_publishes_only_its_own_validations(add_documents, warehouse, run,
 
     add_documents(*TWO_SOURCES)
     editing.submit(warehouse, CLAIM, None)
-    validations = published(run())["validations"]
+    state = run()
+    validations = published(state)["validations"]
+    link = f"(http://127.0.0.1:8000/data-docs/runs/{state.state_details.flow_run_id})"
+    assert link in validations
     assert "| stances |" in validations
     assert "| documents |" not in validations
     assert published(run()) == {}

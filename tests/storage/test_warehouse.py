@@ -28,6 +28,7 @@ IDS = {
 }
 STANCE = IDS | {"language": "en", "stance": "agree"}
 STANCE |= {"p_agree": 0.7, "p_disagree": 0.1, "p_discuss": 0.1, "p_unrelated": 0.1}
+PREDICTION = STANCE | {"evaluation_id": "e", "label_id": "l", "fold": 0, "label": "agree"}
 RATIONALE = IDS | {"rank": 1, "start": 2, "end": 14, "text": "Prices fell."}
 VERDICT = {"claim_id": "c", "partial": False, "reason": "r", "model_version": "m", "evidence": []}
 
@@ -46,6 +47,8 @@ def test_a_repeated_fact_adds_nothing(warehouse):
     assert commit_validated(warehouse, rows)["validations"].is_empty()
     warehouse.commit(rows)
     assert [count(warehouse, view) for view in rows] == [1, 1, 1]
+    # The wide expectations were enough, so no suite ran in full.
+    assert warehouse.query("FROM validations")["result_file"].to_list() == [None] * 3
 
 
 def test_events_go_from_a_to_b_and_back_even_if_the_clock_does(warehouse, monkeypatch):
@@ -65,10 +68,15 @@ def test_events_go_from_a_to_b_and_back_even_if_the_clock_does(warehouse, monkey
         (batch(stances=[STANCE | {"p_agree": float("nan")}]), "not_be_null on p_agree"),
         (batch(stances=[STANCE | {"p_agree": 1.3, "p_discuss": -0.5}]), "be_between on p_agree"),
         (batch(stances=[STANCE | {"claim_id": None}]), "not_be_null on claim_id"),
+        (batch(stances=[STANCE | {"p_agree": 0.5}]), "probabilities_sum_to_one"),
+        (batch(predictions=[PREDICTION | {"p_agree": 0.5}]), "probabilities_sum_to_one"),
+        (batch(rationales=[RATIONALE | {"rank": -1}]), "be_between on rank"),
+        (batch(verdicts=[VERDICT | {"confidence": 1.1}]), "be_between on confidence"),
+        (batch(verdicts=[VERDICT | {"verdict": "unverified", "confidence": 1}]), "no_confidence"),
         (batch(stances=[STANCE, STANCE | {"stance": "discuss"}]), "key_is_unique"),
         (batch(rationales=[RATIONALE | {"start": 3, "end": 15}]), "offsets_give_the_text"),
         (batch(verdicts=[VERDICT | {"verdict": "supported"}]), "decided_with_a_quote"),
-        ({"stances": pl.DataFrame([STANCE | {"p_agree": "high"}])}, "declaration: p_agree"),
+        ({"stances": pl.DataFrame([STANCE | {"p_agree": "high"}])}, "declaration on p_agree"),
     ],
 )
 def test_a_bad_batch_is_quarantined_whole(warehouse, tables, reason):
@@ -164,6 +172,7 @@ def test_a_workspace_of_format_1_opens_whole(tmp_path):
         item["rationale"] for r in reports if r["verdict"] == "refuted" for item in r["evidence"]
     ]
     assert quotes
+    assert set(warehouse.query("FROM validations")["failed_expectations"].to_list()) == {None}
     assert all(quotes)
     assert {r["confidence"] for r in reports if r["verdict"] == "unverified"} == {None}
 

@@ -8,8 +8,11 @@ from stancehouse.warehouse.declaration import (
     DOCUMENT_ID,
     MODEL_VERSION,
     PAIR_ID,
+    PROBABILITIES_SUM_TO_ONE,
     REASONS,
     Column,
+    Invariant,
+    Lookup,
     Table,
     View,
     count,
@@ -70,6 +73,13 @@ PAIRS = Table(
         Column("drop_code", "The same, as a code.", optional=True),
     ),
     history="pair_history",
+    invariants=(
+        Invariant(
+            "dropped_with_a_reason",
+            "A pair has a drop_reason if it was not kept, and only then.",
+            pl.col("kept") == pl.col("drop_reason").is_null(),
+        ),
+    ),
 )
 
 STANCE_TABLE = Table(
@@ -86,7 +96,15 @@ STANCE_TABLE = Table(
         Column("stance", "The model's answer.", allowed=STANCES),
         *(share(f"p_{stance}", f"The probability of {stance}.") for stance in STANCES),
     ),
+    invariants=(PROBABILITIES_SUM_TO_ONE,),
 )
+
+
+def _offsets_give_the_text() -> pl.Expr:
+    document, start, end = pl.col("document"), pl.col("start"), pl.col("end")
+    within = (start >= 0) & (start < end) & (end <= document.str.len_chars())
+    return within & (document.str.slice(start, (end - start).clip(0)) == pl.col("text"))
+
 
 RATIONALES = Table(
     "rationales",
@@ -102,6 +120,14 @@ RATIONALES = Table(
         count("start", "Its offset in `documents.text`, in code points, from 0."),
         count("end", "The offset just past it."),
         Column("text", "The sentence."),
+    ),
+    invariants=(
+        Invariant(
+            "offsets_give_the_text",
+            "The document has this very sentence between start and end.",
+            _offsets_give_the_text(),
+            Lookup("documents", key="document_id", column="text", alias="document"),
+        ),
     ),
 )
 
@@ -121,6 +147,14 @@ EVIDENCE_ITEM = pl.Struct(
         "rationale": pl.List(pl.Struct({"start": pl.Int64, "end": pl.Int64, "text": pl.String})),
     }
 )
+
+
+def _decided_with_a_quote() -> pl.Expr:
+    item = pl.element().struct
+    is_quoted = (item.field("share") > 0) & (item.field("rationale").list.len() > 0)
+    is_decided = pl.col("verdict").is_in(["supported", "refuted"]).fill_null(False)
+    return ~is_decided | pl.col("evidence").list.eval(is_quoted).list.any()
+
 
 VERDICT_TABLE = Table(
     "verdicts",
@@ -149,6 +183,18 @@ VERDICT_TABLE = Table(
     history="verdict_history",
     # A workspace from an earlier release holds a number for `unverified`.
     shown={"confidence": "CASE WHEN verdict != 'unverified' THEN confidence END"},
+    invariants=(
+        Invariant(
+            "decided_with_a_quote",
+            "A claim that is supported or refuted has a quote from a document that counted.",
+            _decided_with_a_quote(),
+        ),
+        Invariant(
+            "unverified_has_no_confidence",
+            "A claim that is unverified has no confidence.",
+            pl.col("verdict").ne_missing("unverified") | pl.col("confidence").is_null(),
+        ),
+    ),
 )
 
 CHECKS = Table(
@@ -194,19 +240,45 @@ SOURCE_RATINGS = Table(
     history="source_rating_history",
 )
 
+FAILED_EXPECTATION = pl.Struct(
+    {
+        "expectation": pl.String,
+        "columns": pl.String,
+        "severity": pl.String,
+        "failing_rows": pl.Int64,
+        "could_run": pl.Boolean,
+    }
+)
+
 VALIDATIONS = Table(
     "validations",
     "What Great Expectations found.",
     "event",
     ("row_id",),
     (
-        Column("suite", "A table's name, `stance_drift` or `corpus`."),
-        Column("subject", "The language and model, or the corpus and fold.", optional=True),
+        Column("suite", "A table's name, a suite of your own, `stance_drift` or `corpus`."),
+        Column(
+            "subject",
+            "The file of your own expectations, the language and model, or the corpus and fold.",
+            optional=True,
+        ),
         Column("outcome", "`failed` blocks.", allowed=("passed", "failed", "warning", "too few")),
         count("row_count", "The rows checked."),
         count("expectation_count", "The expectations run."),
         Column("observed", "For a distribution, its KL divergence.", pl.Float64, optional=True),
         Column("detail", "What failed, or the distribution and its reference.", optional=True),
+        Column(
+            "failed_expectations",
+            "Each `expectation` that failed, with its `columns`, `severity` and `failing_rows`, and"
+            " whether it `could_run`. Null in a row from an earlier release.",
+            pl.List(FAILED_EXPECTATION),
+            optional=True,
+        ),
+        Column(
+            "result_file",
+            "The whole result, in `gx/uncommitted/validations/`, for as long as it is kept.",
+            optional=True,
+        ),
     ),
 )
 
