@@ -24,6 +24,7 @@ from stancehouse.cli import (
     team,
     tokens,
     upkeep,
+    validating,
 )
 from stancehouse.cli.common import WorkspaceOption, global_options, note
 from stancehouse.errors import StancehouseError
@@ -39,6 +40,7 @@ for module in (
     learning,
     reproducing,
     upkeep,
+    validating,
     safekeeping,
 ):
     app.add_typer(module.app)

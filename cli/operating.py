@@ -30,6 +30,9 @@ _SECTIONS = {
         SELECT suite, subject, outcome, detail FROM validations
         QUALIFY row_number() OVER (PARTITION BY suite, subject ORDER BY row_id DESC) = 1
             AND outcome IN ('failed', 'warning')
+            -- A suite that did not run on its table's latest batch has been deleted.
+            AND row_id >= max(if(subject IS NULL, row_id, ''))
+                OVER (PARTITION BY split_part(suite, '.', 1))
     """,
 }
 

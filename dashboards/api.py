@@ -15,7 +15,8 @@ from stancehouse import __version__
 from stancehouse.dashboards.api_access import admit, refusal
 from stancehouse.dashboards.api_shapes import Page, Problem, Receipt, Report, Submission
 from stancehouse.dashboards.desk import CurrentDesk, Desk
-from stancehouse.errors import InputError, StancehouseError
+from stancehouse.errors import InputError, QuarantineError, StancehouseError
+from stancehouse.expectations.gate import commit_checked
 from stancehouse.warehouse.changes import LostPlaceError, changes
 from stancehouse.warehouse.receiving import PurgedError, receive
 from stancehouse.warehouse.reports import claim_reports
@@ -53,7 +54,9 @@ async def submit_claim(
     channel = f"api:{holder}" if holder else "api"
     # Behind a purge, requests wait here, and leave the server's threads to the pages.
     async with request.app.state.receiving:
-        received = await run_in_threadpool(receive, warehouse, submission.as_row(), channel)
+        received = await run_in_threadpool(
+            receive, warehouse, submission.as_row(), channel, commit_checked
+        )
     states = await run_in_threadpool(warehouse.query, _STATE, None, claim_id=[received.claim_id])
     state = states.row(0, named=True)
     is_due = received.is_new_sighting or state["status"] == "pending"
@@ -98,7 +101,7 @@ def _explain(_: Request, error: Exception) -> Response:
             return refusal(422, " ".join(map(_fault, error.errors()[:_NAMED_FAULTS])))
         case PurgedError() | LostPlaceError():
             return refusal(410, str(error))
-        case InputError():
+        case InputError() | QuarantineError():
             return refusal(422, str(error))
         case StancehouseError():
             return refusal(503, str(error))

@@ -4,14 +4,17 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import uvicorn
 
+from stancehouse.claims.language import claim_language
 from stancehouse.dashboards.app import create_app
 from stancehouse.errors import StancehouseError
 from stancehouse.expectations.runner import warm_up
 from stancehouse.flows.runtime.worker import WorkerHost
-from stancehouse.workspace import Workspace
+from stancehouse.warehouse.commits import write_atomically
+from stancehouse.workspace import Workspace, local_address
 
 
 @contextmanager
@@ -35,8 +38,12 @@ def running_dashboard(
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3))
     thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
     thread.start()
+    write_atomically(
+        workspace.dashboard_file, local_address(host, listener.getsockname()[1]).encode()
+    )
+    identify = partial(claim_language, "Cette phrase étrangère charge un modèle de langues.")
     # Each takes seconds the first time, which nobody should wait for.
-    for warming in (app.state.desk.claims.rows, warm_up):
+    for warming in (identify, app.state.desk.claims.rows, warm_up):
         threading.Thread(target=warming, daemon=True).start()
     try:
         yield f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/claims"

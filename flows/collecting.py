@@ -8,7 +8,7 @@ from prefect import flow, unmapped
 from prefect.futures import wait
 
 from stancehouse.claims.inbox import ready_files
-from stancehouse.errors import NothingAnsweredError, SourceError
+from stancehouse.errors import NothingAnsweredError, QuarantineError, SourceError
 from stancehouse.tasks.alerting import send_alerts
 from stancehouse.tasks.announcing import announce
 from stancehouse.tasks.collecting import collect_file, collect_source
@@ -45,7 +45,7 @@ def _poll(warehouse: Warehouse) -> list[Collected]:
     for (kind, name), future in futures.items():
         try:
             one = Collected(name, future.result(), is_source=True)
-        except SourceError as error:
+        except (SourceError, QuarantineError) as error:
             one = Collected(name, str(error), is_source=True, failed=True)
             warn(one.outcome)
             announce(kind, name, "source.failed", problem=one.outcome)

@@ -7,7 +7,7 @@ from stancehouse.claims.inbox import fingerprint, put_away
 from stancehouse.claims.intake import Intake, IntakeOptions
 from stancehouse.claims.sources import Source
 from stancehouse.claims.statement import verbatim_id
-from stancehouse.errors import InputError, SourceError, WarehouseError
+from stancehouse.errors import InputError, QuarantineError, SourceError, WarehouseError
 from stancehouse.files.rows import Rejection
 from stancehouse.state import State
 from stancehouse.tasks.declaring import stage
@@ -56,7 +56,11 @@ def collect_file(warehouse: Warehouse, path: Path) -> str:
         intake = Intake(rejections=[Rejection(path.name, None, "", reason)])
     if fingerprint(path) != before:
         return "still being written"
-    outcome = _store(warehouse, intake)
+    try:
+        outcome = _store(warehouse, intake)
+    except QuarantineError as error:
+        # Left in the inbox, the file would stop every run.
+        outcome = reason = str(error)
     if fingerprint(path) == before:
         put_away(path, reason)
     return f"set aside. {reason}" if reason else outcome
@@ -70,7 +74,7 @@ def collect_source(warehouse: Warehouse, name: str) -> str:
     try:
         poll = source.poll()
         outcome = _store(warehouse, poll)
-    except SourceError:
+    except (SourceError, QuarantineError):
         raise
     except Exception as error:
         raise SourceError(f"The source {name} failed. {_reason(error)}") from None

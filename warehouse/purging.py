@@ -141,11 +141,15 @@ def _reweigh_kin(warehouse: Warehouse, target: Target) -> None:
 
 
 def _clear_copies(warehouse: Warehouse, target: Target) -> None:
-    """The indexes, stored replies and quarantined batches hold text too."""
+    """The indexes, stored replies, quarantined batches and validation results hold text too."""
     workspace, ids = warehouse.workspace, [*target.claim_ids, *target.document_ids]
     for folder in (warehouse.root / "quarantine").glob("*"):
         contents = (pl.read_parquet(path, glob=False).write_json() for path in table_files(folder))
         if any(one in content for content in contents for one in ids):
+            shutil.rmtree(folder)
+    # A result samples values without their ids, so none can be told to be free of the target.
+    for folder in (workspace.validation_results, workspace.built_data_docs):
+        if folder.exists():
             shutil.rmtree(folder)
     if target.claim_ids:
         shutil.rmtree(workspace.claim_index, ignore_errors=True)

@@ -1,6 +1,6 @@
 """Stores one claim that a program has sent."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from stancehouse.claims.intake import IntakeOptions, take_in
@@ -10,7 +10,7 @@ from stancehouse.files.rows import Row
 from stancehouse.warehouse.joining import join_rated
 from stancehouse.warehouse.purging import purged_ids
 from stancehouse.warehouse.recognising import recognised
-from stancehouse.warehouse.store import Warehouse
+from stancehouse.warehouse.store import Batch, Warehouse
 from stancehouse.warehouse.tables.intake import SIGHTINGS
 from stancehouse.warehouse.weighing import weighing_turn
 
@@ -38,7 +38,12 @@ def _sighting(fields: Mapping[str, Any], channel: str) -> dict[str, Any]:
     return intake.sightings[0]
 
 
-def receive(warehouse: Warehouse, fields: Mapping[str, Any], channel: str) -> Received:
+def receive(
+    warehouse: Warehouse,
+    fields: Mapping[str, Any],
+    channel: str,
+    commit: Callable[[Warehouse, Batch], None] = Warehouse.commit,
+) -> Received:
     """`fields` are those of a claim file's row. The same ones a second time store nothing."""
     (sighting,) = recognised(warehouse, [_sighting(fields, channel)])
     # A purge holds this turn too, so none can fall between the test and the commit.
@@ -46,6 +51,6 @@ def receive(warehouse: Warehouse, fields: Mapping[str, Any], channel: str) -> Re
         if purged_ids(warehouse) & {sighting["claim_id"], verbatim_id(sighting["original"])}:
             raise PurgedError("This claim was purged, and is not taken in again.")
         new = warehouse.unseen("sightings", SIGHTINGS.frame([sighting]))
-        warehouse.commit({"sightings": new})
+        commit(warehouse, {"sightings": new})
         join_rated(warehouse, [sighting["claim_id"]])
     return Received(sighting["claim_id"], not new.is_empty())

@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from stancehouse.clock import now
 from stancehouse.errors import InputError, WarehouseError
-from stancehouse.ids import content_id, ordered_id
+from stancehouse.ids import content_id
 from stancehouse.warehouse import commits, damage, views
 from stancehouse.warehouse.formats import FORMAT, FORMAT_FILE, read_marker, write_marker
 from stancehouse.warehouse.ledger import Ledger
@@ -252,13 +252,3 @@ class Warehouse:
             }
             stamped = {name: rows.with_columns(**provenance) for name, rows in frames.items()}
             commits.write_tables(stamped, draft)
-
-    def quarantine(self, batch: Batch, reason: str) -> str:
-        """Sets a batch aside, as it is, where no view reads it. Returns its folder."""
-        folder = self.root / "quarantine" / ordered_id()
-        folder.parent.mkdir(exist_ok=True)
-        with commits.drafted(self.staging) as draft:
-            commits.write_tables(batch, draft)
-            (draft / "reason.txt").write_text(reason, encoding="utf-8")
-            commits.land(draft, folder)
-        return str(folder)

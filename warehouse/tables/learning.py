@@ -5,6 +5,7 @@ import polars as pl
 from stancehouse.names import STANCES
 from stancehouse.warehouse.declaration import (
     MODEL_VERSION,
+    PROBABILITIES_SUM_TO_ONE,
     SPANS,
     Column,
     Table,
@@ -100,6 +101,7 @@ PREDICTIONS = Table(
         Column("stance", "The predicted stance.", allowed=STANCES),
         *(share(f"p_{stance}", f"The probability of {stance}.") for stance in STANCES),
     ),
+    invariants=(PROBABILITIES_SUM_TO_ONE,),
 )
 
 REPRODUCTIONS = Table(
