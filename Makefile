@@ -18,6 +18,7 @@ lint: .venv/ready
 
 docs: .venv/ready
 	$(BIN)/python -m stancehouse.warehouse.dictionary > docs/tables.md
+	$(BIN)/python -m stancehouse.settings_reference > docs/settings.md
 
 weights: .venv/ready
 	$(BIN)/python -m recipe.word_vectors

@@ -22,6 +22,7 @@ from stancehouse.cli.common import (
 )
 from stancehouse.errors import InputError
 from stancehouse.flows.runtime.jobs import Parcel
+from stancehouse.plugins import our_engines
 from stancehouse.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ TrustOption = Annotated[
     bool, typer.Option("--trust-ratings", help="Take ratings of true and false as known truth.")
 ]
 _STANDARD_INPUT = Path("-")
+_PIPE_WAIT_SECONDS = 1
 
 
 def _is_piped() -> bool:
@@ -43,7 +45,9 @@ def _is_piped() -> bool:
     if os.name != "posix" or sys.stdin is None:
         return False
     mode = os.fstat(0).st_mode
-    readable = (stat.S_ISFIFO(mode) or stat.S_ISREG(mode)) and select.select([0], [], [], 1)[0]
+    if not (stat.S_ISFIFO(mode) or stat.S_ISREG(mode)):
+        return False
+    readable, _, _ = select.select([0], [], [], _PIPE_WAIT_SECONDS)
     return bool(readable and sys.stdin.buffer.peek(1))  # type: ignore[union-attr]
 
 
@@ -105,8 +109,12 @@ def _store(workspace: Workspace, intake: "Intake") -> dict[str, int]:
         run_flow("loading:ingest", workspace, tables=Parcel(_frames(intake)))
     if not claim_ids:
         raise InputError("No claim was found in the input.")
-    counts = (len(intake.sightings), len(claim_ids), len(claim_ids) - known, len(intake.rejections))
-    return dict(zip(("sightings", "claims", "new_claims", "rejected"), counts, strict=True))
+    return {
+        "sightings": len(intake.sightings),
+        "claims": len(claim_ids),
+        "new_claims": len(claim_ids) - known,
+        "rejected": len(intake.rejections),
+    }
 
 
 @app.command()
@@ -120,8 +128,9 @@ def ingest(
     match_only: Annotated[
         bool, typer.Option("--match-only", help="Keep these as earlier fact-checks; check none.")
     ] = False,
-    sources: Annotated[
-        bool, typer.Option("--sources", help="Poll the inbox, the sources and the publishers.")
+    poll: Annotated[
+        bool,
+        typer.Option("--sources", help="Poll the inbox, the claim sources and the publishers."),
     ] = False,
     extract: Annotated[
         bool,
@@ -140,13 +149,13 @@ def ingest(
         raise InputError(
             "--column, --trust-ratings and --match-only are for files of claims, not for --extract."
         )
-    if sources:
+    if poll:
         outcomes = run_flow("collecting:collect", found)
         rows = [{"from": name, "outcome": outcome} for name, outcome in outcomes]
         print_rows(
             rows,
             as_json,
-            f"There is no file in {found.inbox}, and no source or publisher is configured.",
+            f"There is no file in {found.inbox}, and no claim source or publisher is configured.",
         )
         if not files:
             return
@@ -190,6 +199,24 @@ def run_check(workspace: Workspace, intake: "Intake", request: "Request", as_jso
         raise typer.Exit(1)
 
 
+def _refuse_file_names(claims: list[str]) -> None:
+    for claim in claims:
+        # Unlike Path.is_file, this takes a claim that is too long for a file's name.
+        if " " not in claim and os.path.isfile(claim):  # noqa: PTH113
+            raise InputError(
+                f"{claim} is a file. To check the claims in it, give --file before it."
+            )
+
+
+def _refuse_unknown_ids(workspace: Workspace, claim_ids: list[str]) -> None:
+    from stancehouse.warehouse.store import Warehouse
+
+    stored = Warehouse(workspace).query("SELECT claim_id FROM claims", claim_id=claim_ids)
+    unknown = set(claim_ids) - set(stored["claim_id"])
+    if unknown:
+        raise InputError(f"No claim has the id {unknown.pop()}. The view `claims` lists them.")
+
+
 @app.command()
 def check(
     claims: Annotated[list[str] | None, typer.Argument(help="Claims, each in quotes.")] = None,
@@ -199,7 +226,7 @@ def check(
     ] = None,
     engine: Annotated[
         list[str] | None,
-        typer.Option(help="archive, wikipedia, searxng, tavily, serper or brave. Repeatable."),
+        typer.Option(help=f"{', '.join(our_engines())}, or your own by its name. Repeatable."),
     ] = None,
     model: ModelOption = None,
     as_of: Annotated[
@@ -222,7 +249,6 @@ def check(
     from stancehouse.checking.orders import Order, Request
     from stancehouse.search.services import engine_names
     from stancehouse.warehouse.model_names import check_name
-    from stancehouse.warehouse.store import Warehouse
 
     found, claim_ids = find_workspace(workspace), claim_id or []
     engine_names(found.settings, engine)
@@ -230,18 +256,16 @@ def check(
     order = Order(engine, model, as_of, again=fresh, fresh=fresh)
     order.check_date()
     typed = [claim for claim in claims or () if claim != "-"]
-    if named := [claim for claim in typed if " " not in claim and os.path.isfile(claim)]:  # noqa: PTH113
-        raise InputError(f"{named[0]} is a file. To check the claims in it, give --file before it.")
+    _refuse_file_names(typed)
     given = bool(claims or file or claim_ids or everything)
     piped = "-" in (claims or ()) or (not given and _is_piped())
-    files = [*(file or ()), *[_STANDARD_INPUT] * piped]
+    files = list(file or ())
+    if piped:
+        files.append(_STANDARD_INPUT)
     options = {"column": column, "date_order": date_order, "trust_ratings": trust_ratings}
     intake = read_intake(typed, files, **options)
     if (typed or files) and not intake.sightings:
         _store(found, intake)
-    warehouse = Warehouse(found)
-    stored = warehouse.query("SELECT claim_id FROM claims", claim_id=claim_ids)["claim_id"]
-    if unknown := set(claim_ids) - set(stored):
-        raise InputError(f"No claim has the id {unknown.pop()}. The view `claims` lists them.")
+    _refuse_unknown_ids(found, claim_ids)
     request = Request(replace(order, named=given or piped), claim_ids, everything)
     run_check(found, intake, request, as_json)

@@ -1,6 +1,5 @@
 """`init` and `status`."""
 
-from importlib.resources import files
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -40,6 +39,7 @@ _SECTIONS = {
 @app.command()
 def init(workspace: WorkspaceOption = None) -> None:
     """Write a commented settings file. Optional: the defaults work."""
+    from stancehouse.settings_reference import commented_file
     from stancehouse.warehouse.store import Warehouse
 
     found = find_workspace(workspace)
@@ -48,15 +48,15 @@ def init(workspace: WorkspaceOption = None) -> None:
     if found.settings_file.exists():
         print(f"{found.settings_file} exists already, and is unchanged.")
         return
-    found.settings_file.write_bytes(files("stancehouse").joinpath("settings.toml").read_bytes())
+    found.settings_file.write_text(commented_file(), encoding="utf-8")
     print(f"Wrote {found.settings_file}.")
 
 
 def _try_engines(workspace: Workspace) -> None:
     from stancehouse.search.engine import Query
-    from stancehouse.search.services import web_engines
+    from stancehouse.search.services import outside_engines
 
-    for engine in web_engines(workspace, fresh=True):
+    for engine in outside_engines(workspace, fresh=True):
         engine.search(Query("weather", "weather", "en"), 1)
 
 
@@ -83,7 +83,7 @@ def status(
     """Say what is pending, failing or lost."""
     from stancehouse.flows.runtime.server import serving_url
     from stancehouse.warehouse.damage import CURE
-    from stancehouse.warehouse.health import engine_health, source_health
+    from stancehouse.warehouse.health import engine_health, poll_health
     from stancehouse.warehouse.store import Warehouse
 
     found = find_workspace(workspace)
@@ -91,7 +91,7 @@ def status(
     if probe:
         _try_engines(found)
     sections = _stored(warehouse)
-    sections |= {"engines": engine_health(found), "sources": source_health(found)}
+    sections |= {"engines": engine_health(found), "sources": poll_health(found)}
     quarantined = sorted(map(str, (warehouse.root / "quarantine").glob("*")))
     sections["quarantine"] = [{"folder": folder} for folder in quarantined]
     served = serving_url(found)

@@ -22,7 +22,7 @@ class DamagedDatabaseError(WarehouseError):
 
 
 class NothingAnsweredError(StancehouseError):
-    """Every engine or every source of a run failed. `result` is what the run has to tell anyway."""
+    """Every engine or every poll of a run failed. `result` is what the run has to tell anyway."""
 
     def __init__(self, message: str, result: object = None) -> None:
         super().__init__(message)
@@ -41,8 +41,8 @@ class ClusterError(StancehouseError):
     """The Dask cluster can't be reached, or can't do the work."""
 
 
-class SourceError(InputError):
-    """A source of claims could not be polled. If it is `transient`, asking again soon may do."""
+class PollError(InputError):
+    """A feed or a publisher could not be polled. If it is `transient`, asking again soon may do."""
 
     def __init__(self, message: str, transient: bool = False) -> None:
         super().__init__(message)

@@ -7,7 +7,7 @@ from prefect import flow
 from stancehouse.checking.orders import Order, Outcome, Request
 from stancehouse.claims.intake import typed_claims
 from stancehouse.errors import InputError, NothingAnsweredError
-from stancehouse.flows.collecting import collect_claims, source_failure
+from stancehouse.flows.collecting import collect_claims, poll_failure
 from stancehouse.flows.passes import bring_up_to_date, check_claims, tallied, weigh_stale
 from stancehouse.flows.runtime.jobs import Parcel
 from stancehouse.search.services import engine_names
@@ -29,7 +29,7 @@ def _check_named(
 
 
 def _outcome(tally: Tally, other_failure: str | None = None) -> Outcome:
-    """The run's result. A run in which every engine or every source failed has failed."""
+    """The run's result. A run in which every engine or every poll failed has failed."""
     outcome = Outcome(list(tally.reported), dict(tally.seconds))
     if failures := [failure for failure in (other_failure, tally.search_failure) if failure]:
         raise NothingAnsweredError(" ".join(failures), outcome)
@@ -87,7 +87,7 @@ def collect_and_check(
         if claims:
             _check_named(warehouse, _take_in(warehouse, claims), order, tally)
         else:
-            failure = source_failure(collect_claims(warehouse))
+            failure = poll_failure(collect_claims(warehouse))
             bring_up_to_date(warehouse, order, tally, patient=True)
     return _outcome(tally, failure)
 

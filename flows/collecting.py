@@ -1,4 +1,4 @@
-"""Takes in claims from the inbox and the sources, and articles from the watched publishers."""
+"""Takes in claims from the inbox and the feeds, and articles from the watched publishers."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -8,10 +8,10 @@ from prefect import flow, unmapped
 from prefect.futures import wait
 
 from stancehouse.claims.inbox import ready_files
-from stancehouse.errors import NothingAnsweredError, QuarantineError, SourceError
+from stancehouse.errors import NothingAnsweredError, PollError, QuarantineError
 from stancehouse.tasks.alerting import send_alerts
 from stancehouse.tasks.announcing import announce
-from stancehouse.tasks.collecting import collect_file, collect_source
+from stancehouse.tasks.collecting import collect_feed, collect_file
 from stancehouse.tasks.reporting import markdown_table, publish, warn
 from stancehouse.tasks.storing import publish_validations
 from stancehouse.tasks.watching import watch_publisher
@@ -22,20 +22,20 @@ from stancehouse.workspace import Workspace
 
 
 class Collected(NamedTuple):
-    """What one inbox file, source or publisher gave."""
+    """What one inbox file, feed or publisher gave."""
 
     name: str
     outcome: str
-    is_source: bool = False
+    was_polled: bool = False
     failed: bool = False
 
 
 def _poll(warehouse: Warehouse) -> list[Collected]:
-    """Asks all the sources and watched publishers at once."""
+    """Asks all the feeds and watched publishers at once."""
     settings = warehouse.workspace.settings
     futures: dict[tuple[str, str], Any] = {}
     for kind, poller, names in (
-        ("source", collect_source, list(settings.sources)),
+        ("source", collect_feed, list(settings.sources)),
         ("publisher", watch_publisher, list(settings.publishers)),
     ):
         started = poller.map(unmapped(warehouse), names) if names else []
@@ -44,9 +44,9 @@ def _poll(warehouse: Warehouse) -> list[Collected]:
     polled = []
     for (kind, name), future in futures.items():
         try:
-            one = Collected(name, future.result(), is_source=True)
-        except (SourceError, QuarantineError) as error:
-            one = Collected(name, str(error), is_source=True, failed=True)
+            one = Collected(name, future.result(), was_polled=True)
+        except (PollError, QuarantineError) as error:
+            one = Collected(name, str(error), was_polled=True, failed=True)
             warn(one.outcome)
             announce(kind, name, "source.failed", problem=one.outcome)
         record_poll(warehouse.workspace, kind, name, one.outcome, one.failed)
@@ -66,23 +66,24 @@ def collect_claims(warehouse: Warehouse) -> list[Collected]:
     return collected
 
 
-def source_failure(collected: Sequence[Collected]) -> str | None:
-    """Why the run has failed, if it polled sources and none answered."""
-    sources = [one for one in collected if one.is_source]
-    if not sources or not all(one.failed for one in sources):
+def poll_failure(collected: Sequence[Collected]) -> str | None:
+    """Why the run has failed, if it polled feeds or publishers and none answered."""
+    polled = [one for one in collected if one.was_polled]
+    if not polled or not all(one.failed for one in polled):
         return None
-    return " ".join(["No source answered.", *(one.outcome for one in sources)])
+    return " ".join(["No source answered.", *(one.outcome for one in polled)])
 
 
 @flow(name="collect")
 def collect(workspace: str) -> list[tuple[str, str]]:
-    """Takes in the inbox, the sources and the publishers, and returns what each gave."""
+    """Takes in the inbox, the claim sources and the publishers, and returns what each gave."""
     warehouse = Warehouse.whole(Workspace.find(workspace))
     enrol_addresses(warehouse)
     collected = collect_claims(warehouse)
     send_alerts(warehouse)
     publish_validations(warehouse)
     outcomes = [(one.name, one.outcome) for one in collected]
-    if failure := source_failure(collected):
+    failure = poll_failure(collected)
+    if failure:
         raise NothingAnsweredError(failure, outcomes)
     return outcomes

@@ -15,9 +15,8 @@ from stancehouse.checking.results import fused_hits, origins_to_fetch, sort_hits
 from stancehouse.clock import now
 from stancehouse.reasons import reason
 from stancehouse.search.archive import Archive
-from stancehouse.search.engine import Engine
-from stancehouse.search.services import engine_names, web_engines
-from stancehouse.search.web_engine import WebEngine
+from stancehouse.search.engine import Searcher
+from stancehouse.search.services import OutsideEngine, engine_names, outside_engines
 from stancehouse.state import State
 from stancehouse.tasks.announcing import announce
 from stancehouse.tasks.capturing import PageOn, fetch_captures
@@ -45,7 +44,7 @@ class Outlets(NamedTuple):
     """Where one run looks. They last for the run, so an engine that has given up stays quiet."""
 
     uses_archive: bool
-    web: list[WebEngine]
+    web: list[OutsideEngine]
     fetcher: Fetcher
     wayback: Wayback | None
 
@@ -55,7 +54,7 @@ class Outlets(NamedTuple):
         chosen = list(order.engines or ())
         return cls(
             "archive" in engine_names(settings, chosen),
-            web_engines(workspace, chosen, order.fresh),
+            outside_engines(workspace, chosen, order.fresh),
             Fetcher(settings, state),
             Wayback(settings, state) if settings.wayback else None,
         )
@@ -66,7 +65,7 @@ def _search(
     claims: Sequence[StoredClaim],
     order: Order,
     archive: Archive,
-    engines: Sequence[Engine],
+    engines: Sequence[Searcher],
     tally: Tally,
 ) -> list[Search]:
     settings, purged = warehouse.workspace.settings.search, purged_ids(warehouse)
@@ -127,7 +126,7 @@ def gather(
     claims = claims_to_search(warehouse, claim_ids, order, basis, bool(outlets.web))
     if not claims:
         return []
-    local: list[Engine] = [archive] if outlets.uses_archive and archive.sizes() else []
+    local: list[Searcher] = [archive] if outlets.uses_archive and archive.sizes() else []
     engines = [*local, *outlets.web]
     with tally.timing("search"):
         searches = _search(warehouse, claims, order, archive, engines, tally)

@@ -12,7 +12,7 @@ from stancehouse.errors import StancehouseError
 from stancehouse.tasks.reporting import warn
 from stancehouse.tasks.tally import Tally
 from stancehouse.warehouse.alerting import news_for, update_listener
-from stancehouse.warehouse.health import source_health
+from stancehouse.warehouse.health import poll_health
 from stancehouse.warehouse.store import Warehouse
 
 
@@ -35,7 +35,7 @@ def _send_all(warehouse: Warehouse, tally: Tally) -> None:
     workspace = warehouse.workspace
     failing = {f"engine {name}" for name in tally.failing_engines}
     working = {f"engine {name}" for name in tally.answering_engines}
-    for row in source_health(workspace):
+    for row in poll_health(workspace):
         (failing if row["failing"] else working).add(f"{row['kind']} {row['source']}")
     for number, address in enumerate(workspace.settings.alerts.addresses, 1):
         if problem := _tell(warehouse, address, failing, working):

@@ -1,15 +1,14 @@
-"""The inbox and the configured sources to stored claims."""
+"""The inbox and the configured feeds to stored claims."""
 
 from pathlib import Path
 
 from stancehouse.claims.files import read_claims
 from stancehouse.claims.inbox import fingerprint, put_away
 from stancehouse.claims.intake import Intake, IntakeOptions
-from stancehouse.claims.sources import Source
+from stancehouse.claims.polling import PolledFeed
 from stancehouse.claims.statement import verbatim_id
-from stancehouse.errors import InputError, QuarantineError, SourceError, WarehouseError
+from stancehouse.errors import InputError, PollError, QuarantineError, WarehouseError
 from stancehouse.files.rows import Rejection
-from stancehouse.state import State
 from stancehouse.tasks.declaring import stage
 from stancehouse.tasks.reporting import say
 from stancehouse.tasks.storing import reported, store
@@ -20,6 +19,7 @@ from stancehouse.warehouse.tables.intake import SIGHTINGS
 
 
 def _store(warehouse: Warehouse, intake: Intake) -> str:
+    """Commits the claims that were not purged, and says how many sightings were new."""
     purged = purged_ids(warehouse)
     unpurged = [
         row
@@ -32,11 +32,12 @@ def _store(warehouse: Warehouse, intake: Intake) -> str:
         "sightings": SIGHTINGS.frame(recognised(warehouse, unpurged)),
         "rejections": reported(intake.rejections),
     }
-    return f"new sightings: {len(store(warehouse, batch).get('sightings', ())):,}"
+    new_sightings = store(warehouse, batch).get("sightings", ())
+    return f"new sightings: {len(new_sightings):,}"
 
 
 def _reason(error: Exception) -> str:
-    """Parsers meet anything in other people's files, and one must not stop the others."""
+    """Why a file or a feed can't be read. Only the warehouse's own failure stops the others."""
     if isinstance(error, WarehouseError):
         raise error
     return str(error) if isinstance(error, InputError) else f"Unreadable ({type(error).__name__})."
@@ -44,7 +45,7 @@ def _reason(error: Exception) -> str:
 
 @stage("inbox file", each="take in {path.name}")
 def collect_file(warehouse: Warehouse, path: Path) -> str:
-    """The file moves only after its claims are committed, so a crash loses none."""
+    """Stores a file's claims, and only then moves it, so that a crash loses none."""
     options = warehouse.workspace.settings.inbox.model_dump(exclude={"settle_seconds"})
     before, reason = fingerprint(path), None
     try:
@@ -66,19 +67,18 @@ def collect_file(warehouse: Warehouse, path: Path) -> str:
     return f"set aside. {reason}" if reason else outcome
 
 
-@stage("source", each="poll {name}", retried=True)
-def collect_source(warehouse: Warehouse, name: str) -> str:
-    """Polls one source and stores its claims. A failure of the source is a `SourceError`."""
-    workspace = warehouse.workspace
-    source = Source(name, workspace.settings, State(workspace.state_file))
+@stage("feed", each="poll {name}", retried=True)
+def collect_feed(warehouse: Warehouse, name: str) -> str:
+    """Polls one feed and stores its claims. A failure of the feed is a `PollError`."""
     try:
-        poll = source.poll()
+        feed = PolledFeed(name, warehouse.workspace)
+        poll = feed.poll()
         outcome = _store(warehouse, poll)
-    except (SourceError, QuarantineError):
+    except (PollError, QuarantineError):
         raise
     except Exception as error:
-        raise SourceError(f"The source {name} failed. {_reason(error)}") from None
+        raise PollError(f"The source {name} failed. {_reason(error)}") from None
     if poll.problem:
-        raise SourceError(f"{poll.problem} What it sent before that is kept.", poll.transient)
-    source.done()
+        raise PollError(f"{poll.problem} What it sent before that is kept.", poll.transient)
+    feed.done()
     return outcome

@@ -9,7 +9,7 @@ from stancehouse.checking.records import StoredClaim
 from stancehouse.checking.results import Answers, engine_failure
 from stancehouse.errors import StancehouseError
 from stancehouse.search.archive import Archive
-from stancehouse.search.engine import Engine, Query
+from stancehouse.search.engine import Query, Searcher
 from stancehouse.search.queries import make_queries
 from stancehouse.settings import SearchSettings
 from stancehouse.tasks.announcing import announce
@@ -42,13 +42,14 @@ def queries_for(
 
 
 @stage("search", each="search {engine.name}", retried=True)
-def search(engine: Engine, queries: Queries, limit: int) -> dict[str, Answers]:
+def search(engine: Searcher, queries: Queries, limit: int) -> dict[str, Answers]:
     """Sends each claim's queries to one engine. Replies are kept, so a retry asks only the rest."""
     answers: dict[str, Answers] = {
         claim_id: [(query, engine.search(query, limit)) for query in own]
         for claim_id, own in queries.items()
     }
-    failures = list(filter(None, (engine_failure(engine.name, own) for own in answers.values())))
+    reasons = [engine_failure(engine.name, own) for own in answers.values()]
+    failures = [reason for reason in reasons if reason]
     if failures:
         outcomes = {answer.outcome for own in answers.values() for _, answer in own}
         transient = "failed" in outcomes and not engine.has_given_up
@@ -57,7 +58,7 @@ def search(engine: Engine, queries: Queries, limit: int) -> dict[str, Answers]:
 
 
 def search_all(
-    engines: Sequence[Engine], queries: Queries, limit: int, tally: Tally
+    engines: Sequence[Searcher], queries: Queries, limit: int, tally: Tally
 ) -> dict[str, dict[str, Answers]]:
     """Asks all the engines at once. Returns the answers by claim id, and then by engine."""
     by_claim: dict[str, dict[str, Answers]] = {claim_id: {} for claim_id in queries}

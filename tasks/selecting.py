@@ -8,7 +8,7 @@ from stancehouse.checking.records import StoredClaim
 from stancehouse.clock import now
 from stancehouse.ids import content_id
 from stancehouse.search.archive import Archive
-from stancehouse.search.web_engine import WebEngine
+from stancehouse.search.services import OutsideEngine
 from stancehouse.warehouse.cases import stored_claims
 from stancehouse.warehouse.queue import claims_to_gather
 from stancehouse.warehouse.store import Warehouse
@@ -16,11 +16,13 @@ from stancehouse.warehouse.store import Warehouse
 _FACT_CHECKS = "SELECT count(*) FROM sightings WHERE review_url IS NOT NULL OR rating IS NOT NULL"
 
 
-def search_basis(warehouse: Warehouse, archive: Archive | None, web: Sequence[WebEngine]) -> str:
+def search_basis(
+    warehouse: Warehouse, archive: Archive | None, web: Sequence[OutsideEngine]
+) -> str:
     """Changes when searching again could find more, or match other fact-checks."""
     return content_id(
         warehouse.workspace.settings.search.model_dump(),
-        [(engine.name, engine.base_url) for engine in web],
+        [(engine.name, engine.basis) for engine in web],
         archive and [archive.sizes().get(way, 0) for way in ("added", "watched")],
         warehouse.query(_FACT_CHECKS).item(),
     )

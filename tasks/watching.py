@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from stancehouse.clock import now
-from stancehouse.errors import InputError, SourceError
+from stancehouse.errors import InputError, PollError
 from stancehouse.ids import content_id
 from stancehouse.search.publishers import LISTING_BYTES, Listed, Listing, listed_articles
 from stancehouse.sources import page_id
@@ -51,7 +51,7 @@ def _new_articles(
 
 @stage("publisher", each="watch {name}", retried=True)
 def watch_publisher(warehouse: Warehouse, name: str) -> str:
-    """Polls one publisher's listing, and stores its new articles. A failure is a `SourceError`."""
+    """Polls one publisher's listing, and stores its new articles. A failure is a `PollError`."""
     settings, state = warehouse.workspace.settings, State(warehouse.workspace.state_file)
     own = settings.publishers[name]
 
@@ -68,8 +68,8 @@ def watch_publisher(warehouse: Warehouse, name: str) -> str:
             *(one for child in children for one in _listing(child).articles),
         ]
     except InputError as error:
-        transient = isinstance(error, SourceError) and error.transient
-        raise SourceError(f"The publisher {name} failed: {error}.", transient) from None
+        transient = isinstance(error, PollError) and error.transient
+        raise PollError(f"The publisher {name} failed: {error}.", transient) from None
     new = _new_articles(warehouse, listed, own.max_age_days)
     taken = new[: own.articles_per_poll]
     days = {article.url: article.day for article in taken if article.day and not article.edited}
@@ -78,7 +78,7 @@ def watch_publisher(warehouse: Warehouse, name: str) -> str:
     stored = store(warehouse, pages.tables)
     if taken and len(pages.unread) == len(taken):
         cause = next(iter(pages.unread.values())).cause
-        raise SourceError(f"The publisher {name} failed: no new article could be read ({cause}).")
+        raise PollError(f"The publisher {name} failed: no new article could be read ({cause}).")
     # A listing that is not marked done is read again. An index may stay the same while its
     # sitemaps change, so it never is.
     if len(taken) == len(new) and not any(page.transient for page in pages.unread.values()):

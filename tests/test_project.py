@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from stancehouse.settings import Settings
+from stancehouse import settings_reference
+from stancehouse.settings import Settings, load_settings
 from stancehouse.warehouse.dictionary import dictionary
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.workspace import Workspace
@@ -63,6 +64,20 @@ def test_the_demo_runs_from_the_wheel_and_the_documented_queries_run_on_it(
     assert all(warehouse.connect(query).execute(query).fetchall() for query in queries)
 
 
+def test_help_lists_a_module_among_the_engines_without_importing_it(installed, user_environment):
+    dropped = installed / "site/stancehouse/engines/gazetteer.py"
+    dropped.write_text("raise SystemExit(3)")
+    try:
+        shown = subprocess.check_output(
+            [sys.executable, "-m", "stancehouse.cli", "check", "--help"],
+            env=user_environment | {"PYTHONPATH": str(installed / "site")},
+            encoding="utf-8",
+        )
+    finally:
+        dropped.unlink()
+    assert "gazetteer," in shown
+
+
 @pytest.mark.parametrize("arguments", [["--help"], ["sql", "SELECT count(*) FROM claims"]])
 def test_quick_commands_import_nothing_slow(warehouse, arguments):
     command = [
@@ -84,9 +99,18 @@ def test_the_data_dictionary_is_current():
     assert (ROOT / "docs/tables.md").read_text(encoding="utf-8") == dictionary(), "Run `make docs`."
 
 
-def test_the_settings_file_shows_the_real_defaults():
-    lines = (ROOT / "core/settings.toml").read_text(encoding="utf-8").splitlines()
-    shown = Settings(**tomllib.loads("\n".join(line.removeprefix("# ") for line in lines[2:])))
+def test_the_settings_reference_is_current_and_explains_every_setting():
+    reference = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
+    assert reference == settings_reference.page(), "Run `make docs`."
+    assert "|  |" not in reference
+
+
+def test_the_settings_file_shows_the_real_defaults(tmp_path):
+    commented = settings_reference.commented_file()
+    assert tomllib.loads(commented) == {}
+    # A table has either a class or a kind.
+    (tmp_path / "all.toml").write_text(re.sub(r"(?m)^# (?!class )", "", commented))
+    shown = load_settings(tmp_path / "all.toml")
     examples = {
         "engines": True,
         "sources": True,

@@ -7,8 +7,8 @@ from typing import BinaryIO, cast
 from zipfile import BadZipFile, ZipFile
 
 from stancehouse.claims.chats import Chat, is_chat_name, telegram_chat, whatsapp_chat
-from stancehouse.claims.feeds import feed_rows
 from stancehouse.claims.headings import claim_columns, with_check_fields
+from stancehouse.claims.headlines import feed_rows
 from stancehouse.claims.intake import Intake, IntakeOptions, take_in
 from stancehouse.claims.reviews import data_feed_rows, page_rows, review_rows
 from stancehouse.errors import InputError

@@ -1,4 +1,4 @@
-"""What every search engine looks like, and how their results are fused."""
+"""Queries and answers, and how several engines' results are fused."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -61,8 +61,11 @@ class Answer:
         return self.outcome in ("results", "empty")
 
 
-class Engine(Protocol):
-    name: str
+class Searcher(Protocol):
+    """What a check puts its queries to: the archive, or an engine with its limits."""
+
+    @property
+    def name(self) -> str: ...
 
     @property
     def has_given_up(self) -> bool: ...

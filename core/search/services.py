@@ -1,33 +1,46 @@
-"""The web engines that there are, and those that a workspace uses."""
+"""The engines that a workspace uses."""
 
+from stancehouse.configuring import configured
 from stancehouse.errors import InputError
-from stancehouse.search.brave import Brave
-from stancehouse.search.searxng import Searxng
-from stancehouse.search.serper import Serper
-from stancehouse.search.tavily import Tavily
-from stancehouse.search.web_engine import WebEngine
-from stancehouse.search.wikipedia import Wikipedia
-from stancehouse.settings import Settings
+from stancehouse.files.rows import storable
+from stancehouse.plugins import ARCHIVE, ENGINES, our_engines
+from stancehouse.search.asking import MeteredEngine, UnusableEngine
+from stancehouse.settings import EngineSettings, Settings
 from stancehouse.state import State
 from stancehouse.workspace import Workspace
 
-WEB_ENGINES: dict[str, type[WebEngine]] = {
-    engine.name: engine for engine in (Wikipedia, Searxng, Tavily, Serper, Brave)
-}
+# Any engine but the archive.
+OutsideEngine = MeteredEngine | UnusableEngine
 
 
 def engine_names(settings: Settings, chosen: list[str] | None = None) -> list[str]:
-    """The engines chosen, else the archive and every engine that has a table in the settings."""
-    known = ["archive", *WEB_ENGINES]
-    if unknown := set(chosen or ()) - set(known):
-        raise InputError(f"There is no engine {unknown.pop()!r}. Choose from {', '.join(known)}.")
-    enabled = {"archive": True} | {str(name): own.enabled for name, own in settings.engines.items()}
-    return [name for name in known if (name in chosen if chosen else enabled.get(name))]
+    """The engines chosen, else the archive and every engine that has a table in the settings.
+
+    A chosen name may come from a flow's parameter, so it is only ever looked up among the known.
+    """
+    known = list(dict.fromkeys([*our_engines(), *settings.engines]))
+    for name in chosen or ():
+        if name not in known:
+            raise InputError(f"There is no engine {name!r}. Choose from {', '.join(known)}.")
+    if chosen:
+        return [name for name in known if name in chosen]
+    enabled = {ARCHIVE: True} | {name: table.enabled for name, table in settings.engines.items()}
+    return [name for name in known if enabled.get(name)]
 
 
-def web_engines(
+def _engine(workspace: Workspace, name: str, fresh: bool) -> OutsideEngine:
+    settings = workspace.settings
+    table = settings.engines.get(name, EngineSettings())
+    try:
+        plugin = configured(ENGINES, name, table, f"engines.{name}", workspace)
+    except InputError as error:
+        return UnusableEngine(name, storable(str(error)).rstrip("."))
+    return MeteredEngine(name, plugin, settings, State(workspace.state_file), fresh)
+
+
+def outside_engines(
     workspace: Workspace, chosen: list[str] | None = None, fresh: bool = False
-) -> list[WebEngine]:
-    settings, state = workspace.settings, State(workspace.state_file)
-    names = [name for name in engine_names(settings, chosen) if name in WEB_ENGINES]
-    return [WEB_ENGINES[name](settings, state, fresh) for name in names]
+) -> list[OutsideEngine]:
+    """The engines for one run, less the archive. With `fresh`, stored replies are not used."""
+    names = engine_names(workspace.settings, chosen)
+    return [_engine(workspace, name, fresh) for name in names if name != ARCHIVE]

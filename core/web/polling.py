@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from stancehouse.addresses import host, is_under, is_web_address
-from stancehouse.errors import SourceError
+from stancehouse.errors import PollError
 from stancehouse.settings import Settings
 from stancehouse.state import State
 from stancehouse.web.fetcher import redirect_target
@@ -67,19 +67,19 @@ class Poller:
 
     def _send(self, url: str, **details: Any) -> Reply:
         if self.obstacle:
-            raise SourceError(self.obstacle)
+            raise PollError(self.obstacle)
         client = self._chosen if is_under(host(url), self._chosen_host) else self._elsewhere
         try:
             return client.send(url, **details)
         except WebError as error:
-            raise SourceError(str(error), error.transient) from None
+            raise PollError(str(error), error.transient) from None
 
-    def _refusal(self, reply: Reply, advice: str | None) -> SourceError:
+    def _refusal(self, reply: Reply, advice: str | None) -> PollError:
         wait = reply.retry_after
         if wait:
             self._state.put(f"retry-after {self._key}", True, wait)
         cause = f"HTTP {reply.status}: {advice}" if advice else f"HTTP {reply.status}"
-        return SourceError(cause, transient=reply.status >= 500 and not wait)
+        return PollError(cause, transient=reply.status >= 500 and not wait)
 
     def _follow(self, body: IO[bytes]) -> tuple[str, Reply]:
         url = self._url
@@ -90,16 +90,16 @@ class Poller:
             try:
                 target = redirect_target(url, reply)
             except ValueError:
-                raise SourceError("it redirects to an invalid address") from None
+                raise PollError("it redirects to an invalid address") from None
             if target is None or not is_web_address(target):
                 body.seek(0)
                 return url, reply
             url = target
-        raise SourceError("too many redirects")
+        raise PollError("too many redirects")
 
     @contextmanager
     def download(self) -> Iterator[Download | None]:
-        """What is at the address, or None if it has not changed. A failure is a `SourceError`."""
+        """What is at the address, or None if it has not changed. A failure is a `PollError`."""
         with tempfile.TemporaryFile() as body:
             url, reply = self._follow(body)
             if reply.status == 304:
@@ -117,12 +117,12 @@ class Poller:
             "conditions": {ask: said[got] for got, ask in _CONDITIONS.items() if got in said}
         }
 
-    def ask(self, params: Mapping[str, Any], advice: Mapping[int, str]) -> bytes:
-        """An API's reply. It follows no redirect, since `params` may hold a key.
+    def ask(self, url: str, advice: Mapping[int, str], **details: Any) -> bytes:
+        """An API's reply. It follows no redirect, since the request's `details` may hold a key.
 
         `advice` says, by HTTP status, what the user should do about a refusal.
         """
-        reply = self._send(self._url, params=params)
+        reply = self._send(url, **details)
         if reply.status != 200:
             raise self._refusal(reply, advice.get(reply.status))
         return reply.body

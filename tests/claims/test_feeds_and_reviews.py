@@ -7,7 +7,7 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 
 from stancehouse.claims.claim_review import claim_review, missing_settings
-from stancehouse.claims.feeds import feed_rows
+from stancehouse.claims.headlines import feed_rows
 from stancehouse.claims.ratings import map_rating
 from stancehouse.claims.reviews import data_feed_rows, page_rows, review_rows
 from stancehouse.errors import InputError

@@ -8,7 +8,7 @@ from pathlib import Path
 from stories import CLAIM, TWO_SOURCES, labelled_pairs
 
 from stancehouse.search.engine import Query
-from stancehouse.search.services import web_engines
+from stancehouse.search.services import outside_engines
 from stancehouse.warehouse import editing, registry
 from stancehouse.workspace import Workspace
 
@@ -19,7 +19,7 @@ def test_failing_engines_and_feeds_are_at_the_top_and_new_settings_are_seen(
     page, url = new_page(), dashboard()
     page.goto(url)
     assert page.locator("#attention").count() == 0
-    (engine,) = web_engines(Workspace(warehouse.workspace.root))
+    (engine,) = outside_engines(Workspace(warehouse.workspace.root))
     for number, web.reply in enumerate([(500, "")] * 4 + [None]):
         engine.search(Query(f"query {number}", "", "en"), 1)
     web.engine.routes["/rss"] = (410, "")

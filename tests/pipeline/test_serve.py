@@ -26,6 +26,19 @@ from stancehouse.workspace import Workspace
 FEED = "<rss version='2.0'><channel><item><title>{}</title></item></channel></rss>"
 CHECK = "collect-and-check/check"
 NO_SCHEDULES = 'schedules = { recheck = "", train = "", compact = "", check = "" }\n'
+PLUGIN = """
+from stancehouse.engines import Engine
+from stancehouse.feeds import Claim, Feed
+
+class Shelf(Engine):
+    requests_per_minute = 6000
+    def find(self, query, limit):
+        return {found}
+
+class Tips(Feed):
+    def claims(self):
+        yield Claim("Zinc rose")
+"""
 
 
 def command_for(workspace):
@@ -199,6 +212,23 @@ class TestWhileServing:
             assert report["model_version"].startswith("fast" if changed else "accurate")
             (tag,) = served.ask("GET", f"/flow_runs/{report['flow_run_id']}").json()["tags"]
             assert tag.endswith(f":{worker.pid}") != bool(changed)
+
+    def test_the_worker_runs_a_users_classes_as_they_were_last_saved(self, desk, served):
+        settings = desk.workspace.settings_file.read_text()
+        desk.workspace.settings_file.write_text(
+            "engines.mine.class = 'mine:Shelf'\nsources.mine.class = 'mine:Tips'\n" + NO_SCHEDULES
+        )
+        desk.workspace.plugins.mkdir()
+        plugin = desk.workspace.plugins / "mine.py"
+        try:
+            plugin.write_text(PLUGIN.format(found="1 / 0"))
+            served.end_of(served.start(CHECK))
+            assert desk.status("Zinc rose") == "pending"
+            plugin.write_text(PLUGIN.format(found="[]"))
+            served.end_of(served.start(CHECK, parameters={"claims": ["Zinc rose"]}))
+            assert desk.status("Zinc rose") == "checked"
+        finally:
+            desk.workspace.settings_file.write_text(settings)
 
     def test_a_run_that_no_engine_answers_is_red_in_the_ui(self, desk, served, prefect_ui):
         desk.is_down = True

@@ -1,3 +1,4 @@
+import json
 from datetime import date
 from itertools import pairwise
 
@@ -7,9 +8,8 @@ from surroundings import Clock
 
 from stancehouse.search.engine import Answer, Hit, Query, failure, fuse
 from stancehouse.search.queries import make_queries
-from stancehouse.search.services import WEB_ENGINES
-from stancehouse.settings import Settings
-from stancehouse.state import State
+from stancehouse.search.services import outside_engines
+from stancehouse.workspace import Workspace
 
 QUERY = Query("the bridge reopened", "bridge reopened", "en")
 URL = "https://news.example/a"
@@ -77,8 +77,13 @@ def engine(server, tmp_path, monkeypatch):
     def make(name, reply, contact="", **own):
         server.routes = dict.fromkeys(("/search", "/w/api.php", "/res/v1/web/search"), reply)
         own = {"base_url": server.url, "requests_per_minute": 60_000, "timeout_seconds": 2} | own
-        settings = Settings(contact=contact, engines={name: own})
-        return WEB_ENGINES[name](settings, State(tmp_path / "state"))
+        lines = [f"{key} = {json.dumps(value)}" for key, value in own.items() if value is not None]
+        workspace = Workspace(tmp_path)
+        workspace.settings_file.write_text(
+            "\n".join([f"contact = '{contact}'", f"[engines.{name}]", *lines])
+        )
+        (made,) = outside_engines(workspace)
+        return made
 
     return make
 

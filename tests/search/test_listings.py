@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from stancehouse.errors import InputError, SourceError
+from stancehouse.errors import InputError, PollError
 from stancehouse.search.publishers import LISTING_BYTES, Listed, listed_articles
 from stancehouse.settings import Settings
 from stancehouse.state import State
@@ -123,6 +123,6 @@ def test_a_sitemap_that_an_index_names_cannot_be_on_another_private_host(site, t
     chosen, inside = site(), site()
     state = State(tmp_path / "state")
     poller = Poller(f"{inside.url}/map", "map", Settings(), state, chosen_url=chosen.url)
-    with pytest.raises(SourceError, match="private"), poller.download():
+    with pytest.raises(PollError, match="private"), poller.download():
         pass
     assert not inside.requests

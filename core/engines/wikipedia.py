@@ -1,21 +1,25 @@
 """Wikipedia, in the query's language. It needs no key, and supplies each article's text."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
+from stancehouse.engines import Engine, EngineError, Query, Result
 from stancehouse.files.dates import parse_date
-from stancehouse.search.engine import Hit, Query
-from stancehouse.search.web_engine import EngineError, WebEngine, plain
+from stancehouse.search.web_apis import plain
 from stancehouse.settings import Settings
-from stancehouse.state import State
-from stancehouse.web.extraction import Article
 from stancehouse.web.http import Reply
 
 # Each article's text costs a request of its own.
 _ARTICLES = 3
 _BUSY_SECONDS = 5
+_QUERY_CHARACTERS = 300
+# Wikimedia allows 200 requests a minute to clients that give an email or a web address, and 10 to
+# others.
+_IDENTIFIED_PER_MINUTE = 100
 _EMAIL_OR_ADDRESS = re.compile(r"\S@\S+\.\S|https?://\S")
+_WHOLE_TEXT = {"prop": "extracts", "explaintext": 1, "exsectionformat": "plain"}
 _COMMON = {"action": "query", "format": "json", "formatversion": 2}
 
 
@@ -41,37 +45,43 @@ def _extract(reply: Any) -> str:
     return str(_payload(reply)["pages"][0].get("extract", ""))
 
 
-class Wikipedia(WebEngine):
-    name = "wikipedia"
+def _identifies_us(contact: str) -> bool:
+    return bool(_EMAIL_OR_ADDRESS.search(contact))
+
+
+class Wikipedia(Engine):
+    """Wikipedia, in the query's language. It is asked faster if `contact` is set."""
+
     base_url = "https://{language}.wikipedia.org"
+    requests_per_minute = 9
     daily_budget = 5_000
 
-    def __init__(self, settings: Settings, state: State, fresh: bool = False) -> None:
-        # Wikimedia allows 200 requests a minute to clients that give an email or a web address,
-        # and 10 to others.
-        self._is_identified = bool(_EMAIL_OR_ADDRESS.search(settings.contact))
-        self.requests_per_minute = 100 if self._is_identified else 9
-        super().__init__(settings, state, fresh)
+    @classmethod
+    def defaults(cls, settings: Settings) -> dict[str, Any]:
+        defaults = super().defaults(settings)
+        if _identifies_us(settings.contact):
+            defaults["requests_per_minute"] = _IDENTIFIED_PER_MINUTE
+        return defaults
 
-    def _advice(self, reply: Reply) -> str | None:
-        if reply.status in (403, 429) and not self._is_identified:
+    def advice_on(self, refusal: Reply) -> str | None:
+        if refusal.status in (403, 429) and not _identifies_us(self.contact):
             return "set contact to your email or site in stancehouse.toml"
         return None
 
-    def _search(self, query: Query, limit: int) -> list[Hit]:
+    def find(self, query: Query, limit: int) -> Iterator[Result]:
         site = self.base_url.replace("{language}", query.language).removesuffix("/w/api.php")
         api = f"{site}/w/api.php"
-        search = {"list": "search", "srlimit": _ARTICLES, "srsearch": plain(query.keywords, 300)}
-        pages = self._call(api, _found_pages, params=_COMMON | search)
-        hits = []
+        words = plain(query.keywords, _QUERY_CHARACTERS)
+        search = _COMMON | {"list": "search", "srlimit": _ARTICLES, "srsearch": words}
+        pages = self.ask(api, params=search, read=_found_pages, keep=True)
         for page_id, title, timestamp in pages[: min(limit, _ARTICLES)]:
             edited = parse_date(timestamp)
             if query.until and edited and edited > query.until:
                 continue
-            wanted = {"prop": "extracts", "explaintext": 1, "exsectionformat": "plain"}
-            text = self._call(api, _extract, params=_COMMON | wanted | {"pageids": page_id})
-            # The id outlasts a change of title, so every revision is stored under one address.
-            url = f"{site}/?curid={page_id}"
+            whole_text = _COMMON | _WHOLE_TEXT | {"pageids": page_id}
+            text = self.ask(api, params=whole_text, read=_extract, keep=True)
+            if not text.strip():
+                continue
             by_title = f"{site}/wiki/{quote(title.replace(' ', '_'), errors='replace')}"
-            hits.append(Hit(url, article=Article(text, title, edited, url), alias=by_title))
-        return hits
+            # The id outlasts a change of title, so every revision is stored under one address.
+            yield Result(f"{site}/?curid={page_id}", text, title, edited, alias=by_title)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from stancehouse.search.engine import Hit, Query
-from stancehouse.search.web_engine import EngineError, WebEngine, addresses, error_field, plain
+from stancehouse.engines import Engine, EngineError, Query, Result
+from stancehouse.search.web_apis import error_field, linked_results, plain
 from stancehouse.web.http import Reply, seconds_to_wait
 
 _QUERY_CHARACTERS = 400
@@ -16,34 +16,34 @@ _EARLIEST_DAY = "1970-01-01"
 _OUTCOME_BY_CODE = {"SUBSCRIPTION_TOKEN_INVALID": "bad_key", "QUOTA_LIMITED": "quota_spent"}
 
 
-def _addresses(reply: Any) -> list[str]:
+def _results(reply: Any) -> list[Result]:
     if "error" in reply:
         raise EngineError("failed", "an error in place of results")
     web = reply.get("web") or {}
-    return addresses(web.get("results", []), "url")
+    return linked_results(web.get("results", []), "url")
 
 
-class Brave(WebEngine):
-    name = "brave"
+class Brave(Engine):
+    """Brave's own index."""
+
     base_url = "https://api.search.brave.com"
     # Its slowest plan allows one request a second.
     requests_per_minute = 50
     # The monthly credit pays for 1,000.
     daily_budget = 33
     key_variable = "BRAVE_API_KEY"
-    needs_key = True
-    statuses: ClassVar[Mapping[int, str]] = {401: "bad_key", 402: "quota_spent"}
+    statuses: ClassVar[Mapping[int, str]] = {402: "quota_spent"}
 
-    def _outcome(self, reply: Reply) -> str:
-        return _OUTCOME_BY_CODE.get(error_field(reply, "code")) or super()._outcome(reply)
+    def outcome_of(self, refusal: Reply) -> str:
+        return _OUTCOME_BY_CODE.get(error_field(refusal, "code")) or super().outcome_of(refusal)
 
-    def _wait(self, reply: Reply) -> float | None:
-        if reply.status != 429 or reply.retry_after is not None:
-            return super()._wait(reply)
-        per_second, _, _monthly = reply.headers.get("X-RateLimit-Reset", "").partition(",")
+    def wait_after(self, refusal: Reply) -> float | None:
+        if refusal.status != 429 or refusal.retry_after is not None:
+            return super().wait_after(refusal)
+        per_second, _, _monthly = refusal.headers.get("X-RateLimit-Reset", "").partition(",")
         return seconds_to_wait(per_second)
 
-    def _search(self, query: Query, limit: int) -> list[Hit]:
+    def find(self, query: Query, limit: int) -> list[Result]:
         words = plain(query.text, _QUERY_CHARACTERS).split()
         params = {
             "q": " ".join(words[:_QUERY_WORDS]),
@@ -55,10 +55,9 @@ class Brave(WebEngine):
         }
         if query.until:
             params["freshness"] = f"{_EARLIEST_DAY}to{query.until}"
-        found = self._call(
-            self._at("/res/v1/web/search"),
-            _addresses,
-            headers={"X-Subscription-Token": self._key},
+        return self.ask(
+            self.endpoint("/res/v1/web/search"),
+            read=_results,
+            headers={"X-Subscription-Token": self.key},
             params=params,
         )
-        return [Hit(url) for url in found]
