@@ -15,7 +15,7 @@ from stancehouse.dashboards.rendering import page
 from stancehouse.expectations.distribution import stance_window
 from stancehouse.names import PROBABILITIES, STANCES, STATUSES, VERDICTS
 from stancehouse.warehouse.damage import find_losses
-from stancehouse.warehouse.health import engine_health, source_health
+from stancehouse.warehouse.health import engine_health, poll_health
 from stancehouse.warehouse.registry import current_version, listed_version, model_rows
 from stancehouse.warehouse.source_records import source_records
 from stancehouse.warehouse.store import Warehouse
@@ -138,7 +138,7 @@ def overview(request: Request, desk: CurrentDesk) -> Response:
         validations=warehouse.query(_VALIDATIONS).to_dicts(),
         dismissed=everything.height - claims.height,
         engines=engine_health(warehouse.workspace),
-        feeds=source_health(warehouse.workspace),
+        feeds=poll_health(warehouse.workspace),
         losses=find_losses(warehouse.ledger),
         settings_problem=desk.settings_problem,
         documents=warehouse.query(f"SELECT count(DISTINCT document_id) FROM {documents}").item(),
