@@ -25,7 +25,6 @@ def predict(
 ) -> "Prediction":
     """A document's stance towards a claim, with its probabilities and rationale."""
     from stancehouse.stance.model import predict_one
-    from stancehouse.warehouse.registry import load_model
-    from stancehouse.workspace import Workspace
+    from stancehouse.warehouse.at_hand import AtHand
 
-    return predict_one(load_model(Workspace.find(workspace), model), claim, document)
+    return predict_one(AtHand(workspace).model(model), claim, document)

@@ -1,5 +1,6 @@
 """Trigram containment (Lyon et al. 2001), as a hash join."""
 
+import numpy as np
 import polars as pl
 
 from stancehouse.text.normalise import WORD_PATTERN, normalise
@@ -24,17 +25,22 @@ def _words(texts: pl.Series) -> pl.DataFrame:
         .with_columns(key=pl.col("token").hash())
     )
     distinct = tokens.unique("key")
-    together = normalise(distinct["token"].str.join(_APART).item())
-    normalised = pl.Series([together]).str.split(_APART)[0]
-    hashed = normalised.str.extract_all(WORD_PATTERN).list.eval(pl.element().hash())
-    known = distinct.select("key", word=hashed).explode("word")
+    together = pl.lit(normalise(_APART.join(distinct["token"].to_list())))
+    words = together.str.split(_APART).explode().str.extract_all(WORD_PATTERN)
+    known = distinct.select("key", word=words).explode("word").with_columns(pl.col("word").hash())
     return tokens.drop("token").join(known, on="key", maintain_order="left_right")
 
 
-def _grams(words: pl.DataFrame, length: int) -> pl.LazyFrame:
-    gram = pl.struct(pl.col("word").shift(-at).alias(str(at)) for at in range(length)).hash()
-    whole = pl.col("text") == pl.col("text").shift(1 - length)
-    return words.lazy().select("text", gram=gram, whole=whole).filter("whole").drop("whole")
+def _grams(words: pl.DataFrame, lengths: list[int]) -> pl.DataFrame:
+    """Each `text`'s n-grams as hashes. `kind` is the place of a gram's length among the lengths."""
+    parts = []
+    for kind, length in enumerate(lengths):
+        gram = pl.struct(pl.col("word").shift(-at).alias(str(at)) for at in range(length)).hash()
+        whole = pl.col("text") == pl.col("text").shift(1 - length)
+        grams = words.lazy().select("text", gram=gram, kind=pl.lit(kind, pl.UInt8), whole=whole)
+        parts.append(grams.filter("whole").drop("whole"))
+    # The streaming engine takes milliseconds to start, which is most of a single pair's time.
+    return pl.concat(parts).collect(engine="in-memory")
 
 
 def containment(pairs: pl.DataFrame, lengths: dict[str, int]) -> pl.DataFrame:
@@ -43,27 +49,21 @@ def containment(pairs: pl.DataFrame, lengths: dict[str, int]) -> pl.DataFrame:
     It is 0 for a claim too short to have one.
     """
     keys = pairs.select(pl.col("claim", "document").hash()).with_row_index("pair")
-    claims, documents = _words(pairs["claim"]), _words(pairs["document"])
-    result = keys.lazy()
-    for name, length in lengths.items():
-        wanted = _grams(claims, length).unique().collect().lazy()
-        # Few of a document's grams are in any claim, and the rest need no place in the join.
-        present = _grams(documents, length).join(wanted, on="gram", how="semi")
-        found = (
-            keys.lazy()
-            .join(wanted, left_on="claim", right_on="text")
-            .join(present, left_on=["document", "gram"], right_on=["text", "gram"], how="semi")
-            .group_by("pair")
-            .len(name)
-        )
-        sizes = wanted.group_by(claim="text").len()
-        result = (
-            result.join(found, on="pair", how="left", maintain_order="left")
-            .join(sizes, on="claim", how="left", maintain_order="left")
-            .with_columns(pl.col(name) / pl.col("len"))
-            .drop("len")
-        )
-    return result.select(list(lengths)).fill_null(0.0).collect()
+    grams = _grams(_words(pl.concat([pairs["claim"], pairs["document"]])), list(lengths.values()))
+    wanted = grams.filter(grams["text"].is_in(keys["claim"].implode())).unique()
+    # Few of a document's grams are in any claim, and the rest need no place in the join.
+    present = grams.filter(grams["gram"].is_in(wanted["gram"].implode()))
+    claimed = keys.join(wanted, left_on="claim", right_on="text")
+    found = claimed.join(
+        present, left_on=["document", "gram"], right_on=["text", "gram"], how="semi"
+    )
+
+    def counts(rows: pl.DataFrame) -> np.ndarray:
+        cells = rows["pair"].to_numpy().astype(np.intp) * len(lengths) + rows["kind"].to_numpy()
+        return np.bincount(cells, minlength=pairs.height * len(lengths)).reshape(-1, len(lengths))
+
+    shares = counts(found) / np.maximum(counts(claimed), 1)
+    return pl.DataFrame(dict(zip(lengths, shares.T, strict=True)))
 
 
 def trigram_containment(pairs: pl.DataFrame) -> pl.Series:

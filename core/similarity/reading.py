@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 
 from stancehouse.similarity.containment import containment
+from stancehouse.similarity.pair_runs import PairRuns
 from stancehouse.similarity.word_vectors import word_vectors
-from stancehouse.text.bags import BUCKETS, KINDS, Bags, WordCounts, bags_of, count_words
+from stancehouse.text.bags import KINDS, Bags, WordCounts, bags_of, count_words, row_masses
 from stancehouse.text.chatter import without_chatter
 from stancehouse.text.cues import cue_counts
 from stancehouse.text.dialect import standard_wording
@@ -21,14 +22,21 @@ from stancehouse.text.sentences import split_sentences
 
 MAX_SENTENCES = 100
 _FOREIGN_WORDS = 6
+_FOREIGN_SHARE = 0.5
 # A foreign sentence shares no wording, so this share of its meaning stands in for that.
 _MEANING_AS_WORDING = 0.6
 _CHUNK_CHARACTERS = 8_000_000
 # What a pair costs however short it is.
 _PAIR_CHARACTERS = 1_000
+_COST = pl.col("document").str.len_chars().cast(pl.Int64) + _PAIR_CHARACTERS
 _COSINES_AT_ONCE = 20_000
 _GRAM_LENGTHS = {"unigrams": 1, "bigrams": 2, "trigrams": 3}
-_EQUAL = np.ones(BUCKETS, np.float32)
+_PLACES = ("document_row", "position", "start", "end")
+_MEASURES = [
+    *cue_counts(pl.col("normalised")),
+    (pl.col("normalised").str.count_matches(" ") + 1).alias("words"),
+    pl.col("normalised").str.contains("?", literal=True).alias("asks"),
+]
 
 
 @dataclass(frozen=True)
@@ -62,15 +70,22 @@ class Reading:
         foreign_wording = pl.max_horizontal("relevance", meaning * _MEANING_AS_WORDING)
         wording = pl.when("foreign").then(foreign_wording).otherwise("relevance")
         return (
-            self.every_sentence.with_columns(score=meaning + wording)
+            self.every_sentence.lazy()
+            .with_columns(score=meaning + wording)
             .sort("pair", "score", "position", descending=[False, True, False])
             .with_columns(rank=pl.int_range(pl.len()).over("pair"))
+            .collect(engine="in-memory")
         )
 
     @cached_property
     def sentences(self) -> pl.DataFrame:
         """The best hundred of each pair's ranked sentences."""
         return self.ranked.filter(pl.col("rank") < MAX_SENTENCES)
+
+    @cached_property
+    def runs(self) -> PairRuns:
+        """Where each pair's `sentences` lie."""
+        return PairRuns(self.sentences, self.pairs.height)
 
     def with_meaning(self) -> "Reading":
         """The same reading, with every sentence's embedding similarity to its claim."""
@@ -108,12 +123,12 @@ class Reading:
         return replace(self, pairs=pairs, every_sentence=sentences.with_columns(pair))
 
     def overlap(
-        self, sentences: pl.DataFrame, kind: str, weights: np.ndarray = _EQUAL
+        self, sentences: pl.DataFrame, kind: str, weights: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each sentence's weighted cosine with its claim, and its coverage of the claim."""
 
         def mass(bags: Bags, rows: str) -> np.ndarray:
-            return (bags[kind] @ weights)[sentences[rows].to_numpy()]
+            return row_masses(bags[kind], weights)[sentences[rows].to_numpy()]
 
         shared = mass(self.shared_bags, "shared_row")
         claim_mass = mass(self.claim_bags, "claim_row") + 1e-9
@@ -121,25 +136,26 @@ class Reading:
         return shared / np.sqrt(claim_mass * sentence_mass), shared / claim_mass
 
 
-def _described(texts: pl.DataFrame) -> pl.DataFrame:
-    raw = texts["text"].to_list()
-    return texts.with_columns(
-        normalised=pl.Series([normalise(text) for text in raw], dtype=pl.String),
-        language=pl.Series([script_language(text) for text in raw], dtype=pl.String),
-    ).with_columns(
-        *cue_counts(pl.col("normalised")), words=pl.col("normalised").str.count_matches(" ") + 1
-    )
+def _description(texts: list[str]) -> list[pl.Series]:
+    """The texts, with their normalised wording, language, cues, length, and whether they ask."""
+    normalised = pl.Series("normalised", [normalise(text) for text in texts], dtype=pl.String)
+    return [
+        pl.Series("text", texts, dtype=pl.String),
+        normalised,
+        pl.Series("language", [script_language(text) for text in texts], dtype=pl.String),
+        *normalised.to_frame().select(_MEASURES),
+    ]
 
 
 def _sentences(documents: list[str]) -> pl.DataFrame:
-    rows = [
-        (document_row, position, *sentence)
-        for document_row, document in enumerate(documents)
-        for position, sentence in enumerate(split_sentences(document))
-    ]
-    numbers = dict.fromkeys(("document_row", "position", "start", "end"), pl.Int64)
-    frame = pl.DataFrame(rows, schema={**numbers, "text": pl.String}, orient="row")
-    return _described(frame).with_row_index("row")
+    places, texts = [], []
+    for document_row, document in enumerate(documents):
+        for position, (start, end, text) in enumerate(split_sentences(document)):
+            places.append((document_row, position, start, end))
+            texts.append(text)
+    numbers = np.array(places, dtype=np.int64).reshape(-1, len(_PLACES)).T
+    columns = [*map(pl.Series, _PLACES, numbers), *_description(texts)]
+    return pl.DataFrame(columns).with_row_index("row")
 
 
 def plain_wording(claim: str) -> str:
@@ -147,53 +163,60 @@ def plain_wording(claim: str) -> str:
     return standard_wording(without_chatter(claim))
 
 
+def _described_pairs(
+    pairs: pl.DataFrame, claims: pl.DataFrame, claim_rows: np.ndarray, document_rows: np.ndarray
+) -> pl.DataFrame:
+    names = {name: f"claim_{name}" for name in claims.columns} | {"text": "claim"}
+    untitled = pl.Series("title", [None] * pairs.height, dtype=pl.String)
+    described = pl.DataFrame(
+        [
+            *(column.alias(names[column.name]) for column in claims[claim_rows]),
+            pairs["document"],
+            pairs.get_column("title", default=untitled),
+            pl.Series("claim_row", claim_rows),
+            pl.Series("document_row", document_rows),
+        ]
+    )
+    return described.hstack(containment(described, _GRAM_LENGTHS)).with_row_index("pair")
+
+
+def _sentences_of_pairs(pairs: pl.DataFrame, sentences: pl.DataFrame) -> pl.DataFrame:
+    other = pl.col("language") != pl.col("claim_language")
+    # A stray menu item in another script doesn't count.
+    no_stray = (pl.col("words") >= _FOREIGN_WORDS) | (other.mean().over("pair") > _FOREIGN_SHARE)
+    return (
+        pairs.lazy()
+        .select("pair", "claim_row", "document_row", "claim_language")
+        .join(sentences.lazy(), on="document_row")
+        .with_columns(foreign=other & no_stray, embedding=pl.lit(None, dtype=pl.Float64))
+        .with_row_index("shared_row")
+        .collect(engine="in-memory")
+    )
+
+
 def read(pairs: pl.DataFrame) -> Reading:
     """Reads a frame of `claim`, `document` and perhaps `title`. Each distinct text is read once."""
     claim_texts, claim_rows = numbered(pairs["claim"])
     documents, document_rows = numbered(pairs["document"])
-    wordings = [plain_wording(claim) for claim in claim_texts]
-    claims = _described(pl.DataFrame({"text": wordings}, schema={"text": pl.String}))
+    claims = pl.DataFrame(_description([plain_wording(claim) for claim in claim_texts]))
     sentences = _sentences(documents)
-    described = (
-        claims[claim_rows]
-        .select(pl.col("text").alias("claim"), pl.exclude("text").name.prefix("claim_"))
-        .with_columns(
-            document=pairs["document"],
-            title=pairs["title"] if "title" in pairs.columns else pl.lit(None, pl.String),
-            claim_row=pl.Series(claim_rows),
-            document_row=pl.Series(document_rows),
-        )
-        .with_row_index("pair")
-    )
-    described = described.hstack(containment(described, _GRAM_LENGTHS))
-    other = pl.col("language") != pl.col("claim_language")
-    rows = (
-        described.select("pair", "claim_row", "document_row", "claim_language")
-        .join(sentences, on="document_row")
-        .with_columns(
-            # A stray menu item in another script doesn't count.
-            foreign=other
-            & ((pl.col("words") >= _FOREIGN_WORDS) | (other.mean().over("pair") > 0.5)),
-            embedding=pl.lit(None, dtype=pl.Float64),
-        )
-        .with_row_index("shared_row")
-    )
+    described = _described_pairs(pairs, claims, claim_rows, document_rows)
+    rows = _sentences_of_pairs(described, sentences)
     claim_words = count_words(claims["normalised"].to_list())
     sentence_words = count_words(sentences["normalised"].to_list())
     ours, theirs = bags_of(claim_words), bags_of(sentence_words)
-    at = rows["claim_row"].to_numpy(), rows["row"].to_numpy()
-    shared = {kind: ours[kind][at[0]].multiply(theirs[kind][at[1]]) for kind in KINDS}
+    claim_of, sentence_of = rows["claim_row"].to_numpy(), rows["row"].to_numpy()
+    shared = {kind: ours[kind][claim_of].multiply(theirs[kind][sentence_of]) for kind in KINDS}
     reading = Reading(described, rows, claim_words, sentence_words, ours, theirs, shared)
     overlaps = [*reading.overlap(rows, "grams"), *reading.overlap(rows, "stems")]
-    relevance = pl.Series(np.mean(overlaps, axis=0)).round(5)
-    return replace(reading, every_sentence=rows.with_columns(relevance=relevance))
+    relevance = pl.Series("relevance", np.mean(overlaps, axis=0)).round(5)
+    return replace(reading, every_sentence=rows.hstack([relevance]))
 
 
 def _chunks(pairs: pl.DataFrame) -> list[pl.DataFrame]:
     """Frames of bounded size, where `at` is a pair's position in the whole."""
     ordered = pairs.with_columns(at=pl.int_range(pl.len())).sort(pl.col("document").hash(), "at")
-    cost = pl.col("document").str.len_chars().cast(pl.Int64) + _PAIR_CHARACTERS
-    return ordered.with_columns(chunk=cost.cum_sum() // _CHUNK_CHARACTERS).partition_by("chunk")
+    return ordered.with_columns(chunk=_COST.cum_sum() // _CHUNK_CHARACTERS).partition_by("chunk")
 
 
 def readings(pairs: pl.DataFrame) -> Iterator[tuple[np.ndarray, Reading]]:
@@ -213,6 +236,8 @@ def in_chunks(
     def done(chunk: pl.DataFrame) -> pl.DataFrame:
         return work(chunk, read(chunk)).with_columns(chunk["at"])
 
+    if pairs.select(_COST.sum()).item() < _CHUNK_CHARACTERS:
+        return work(pairs, read(pairs))
     # One chunk's Python runs beside another's arithmetic.
     with ThreadPoolExecutor(2) as pool:
         parts = list(pool.map(done, _chunks(pairs)))

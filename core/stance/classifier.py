@@ -9,6 +9,7 @@ import polars as pl
 from scipy.special import expit, logit, softmax
 
 from stancehouse.encoders.reader import Opinions, Reader
+from stancehouse.similarity.pair_runs import PairRuns
 from stancehouse.similarity.reading import Reading
 from stancehouse.stance import features
 from stancehouse.stance.heads import Arrays, Head
@@ -33,9 +34,8 @@ class Shape(NamedTuple):
 
     @classmethod
     def of(cls, reading: Reading) -> "Shape":
-        sentences = reading.sentences.group_by("pair")
-        found = reading.per_pair(sentences.agg(pl.col("foreign").first(), pl.col("words").sum()))
-        return cls(found["foreign"].to_numpy(), found["words"].to_numpy())
+        across = reading.runs.first(reading.sentences["foreign"].to_numpy())
+        return cls(across, reading.runs.sum(reading.sentences["words"].to_numpy()))
 
     def worth_reading(self, related_odds: np.ndarray) -> np.ndarray:
         """A short page costs little to read and has few words to share, so its gate is lower."""
@@ -79,11 +79,12 @@ def is_candidate(sentences: pl.DataFrame) -> pl.Series:
     return close | sentences["shows"].is_not_null() if "shows" in sentences.columns else close
 
 
-def _is_beside_the_point(sentences: pl.DataFrame) -> np.ndarray:
+def _is_beside_the_point(sentences: pl.DataFrame, runs: PairRuns) -> np.ndarray:
     """Whether each sentence has little to do with the claim, and the reader did not mark it."""
-    far = pl.col("score") < _QUOTABLE_SHARE * pl.col("score").max().over("pair")
-    marked = (pl.col("shows") > 0).fill_null(False)
-    return sentences.select(far & ~marked & (pl.col("rank") > 0)).to_series().to_numpy()
+    score = sentences["score"].to_numpy()
+    far = score < _QUOTABLE_SHARE * runs.max(score)[runs.pair]
+    marked = sentences["shows"].to_numpy() > 0
+    return far & ~marked & (sentences["rank"].to_numpy() > 0)
 
 
 @dataclass(frozen=True)
@@ -101,20 +102,19 @@ class Classifier:
 
     def _merits(self, sentences: pl.DataFrame) -> np.ndarray:
         """Each sentence's merit as a rationale."""
-        plain = pl.col("score") / 2
+        unranked = sentences["score"].to_numpy() / 2
         if "shows" in sentences.columns:
-            plain = plain * pl.col("shows").pipe(features.chance).fill_null(0)
-        unranked = sentences.select(plain).to_series().to_numpy()
+            unranked = unranked * features.chance_of_showing(sentences)
         if "ranker" not in self.heads:
             return unranked
-        chosen = is_candidate(sentences).to_numpy()
-        dense = features.sentence_features(sentences.filter(chosen))
+        runs, chosen = PairRuns(sentences), is_candidate(sentences).to_numpy()
+        dense = features.sentence_features(sentences[np.flatnonzero(chosen)])
         merits = np.zeros(sentences.height)
         merits[chosen] = expit(self.heads["ranker"].log_odds(dense, dense[:, :0]))
         if "shows" in sentences.columns:
-            merits[_is_beside_the_point(sentences)] = 0
+            merits[_is_beside_the_point(sentences, runs)] = 0
         # The ranker learned from wording, which says nothing across languages.
-        foreign = sentences.select(pl.col("foreign").first().over("pair")).to_series().to_numpy()
+        foreign = runs.first(sentences["foreign"].to_numpy())[runs.pair]
         return np.where(foreign, unranked, merits)
 
     def judge(self, reading: Reading, reader: Reader | None) -> tuple[np.ndarray, np.ndarray]:
@@ -136,8 +136,8 @@ class Classifier:
                 sentences = consultation.marking(sentences)
                 for at, question in enumerate(QUESTIONS):
                     odds[passes, at] = answer(self.heads, f"{question}.read", inputs, across)
-            rows = passes[sentences["pair"].to_numpy()]
-            merits[rows] = self._merits(sentences.filter(rows))
+            rows = np.flatnonzero(passes[reading.runs.pair])
+            merits[rows] = self._merits(sentences[rows])
         probabilities = stance_probabilities(odds)
         # No bias towards the rare stances may give a side to a page that was not read.
         open_rows = passes if reader else np.ones_like(passes)

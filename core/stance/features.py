@@ -1,21 +1,38 @@
 """What the trained heads see of a pair, and of each of its sentences."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 import polars as pl
-from scipy import sparse
+from scipy.special import expit
 
 from stancehouse.similarity.alignment import alignment
-from stancehouse.similarity.reading import Reading
+from stancehouse.similarity.pair_runs import PairRuns, matrix
+from stancehouse.similarity.reading import MAX_SENTENCES, Reading
 from stancehouse.similarity.word_vectors import TRANSLATION_COSINE
 from stancehouse.stance.passages import denials
-from stancehouse.text.bags import BUCKETS, KINDS, present
+from stancehouse.text.bags import BUCKETS, KINDS, row_masses
 from stancehouse.text.cues import CUES
 
 Weights = Mapping[str, np.ndarray]
 _OVERLAPS = [f"{kind}_{measure}" for kind in KINDS for measure in ("cosine", "coverage")]
-_NUMBER = r"\d+(?:[.,]\d+)*"
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_NEGATES = CUES.index("negates")
+_AGAINST = [CUES.index("debunks"), CUES.index("denies")]
+# The cap keeps a word that training never met from outweighing the rest of a claim.
+_HIGHEST_IDF = 9
+_STEPS_PER_IDF = 4
+_TOP_SENTENCES = 3
+_LEAD_SENTENCES = 2
+_SENTENCES_FOR_NUMBERS = 2
+_MOST_CUES = 2
+# Added to a page's sentences, so that one cue in a very short page is not a high rate.
+_PRIOR_SENTENCES = 3
+_CLOSE_COVERAGE = 0.35
+_GOOD_SHARE = 0.7
+_SHORT_WORDS = 8
 
 
 def term_weights(readings: Iterable[Reading]) -> dict[str, np.ndarray]:
@@ -26,11 +43,16 @@ def term_weights(readings: Iterable[Reading]) -> dict[str, np.ndarray]:
         sentences += reading.sentence_bags["stems"].shape[0]
         for kind in KINDS:
             counts[kind] += np.bincount(reading.sentence_bags[kind].indices, minlength=BUCKETS)
-    # The cap keeps a word that training never met from outweighing the rest of a claim.
     idf = {kind: 1 + np.log((2 + sentences) / (2 + count)) for kind, count in counts.items()}
     return {
-        kind: np.round(4 * np.minimum(value, 9)).astype(np.uint8) for kind, value in idf.items()
+        kind: np.round(_STEPS_PER_IDF * np.minimum(value, _HIGHEST_IDF)).astype(np.uint8)
+        for kind, value in idf.items()
     }
+
+
+def _side_by_side(*parts: np.ndarray) -> np.ndarray:
+    """Features as the heads read them. They know each by its position, so the order is fixed."""
+    return np.column_stack(parts).astype(np.float32, order="F")
 
 
 def scored_sentences(reading: Reading, weights: Weights) -> pl.DataFrame:
@@ -38,133 +60,152 @@ def scored_sentences(reading: Reading, weights: Weights) -> pl.DataFrame:
     values = [
         measure
         for kind in KINDS
-        for measure in reading.overlap(reading.sentences, kind, weights[kind].astype(np.float32))
+        for measure in reading.overlap(reading.sentences, kind, weights[kind])
     ]
-    return reading.sentences.with_columns(map(pl.Series, _OVERLAPS, values))
+    return reading.sentences.hstack(list(map(pl.Series, _OVERLAPS, values)))
 
 
-def _joint_coverage(reading: Reading, weights: Weights, ranks: int) -> dict[str, np.ndarray]:
+def _shared_mass(reading: Reading, kind: str, weights: np.ndarray, ranks: int) -> np.ndarray:
+    """For each pair, the weight of the claim's terms that any of its best sentences has."""
+    chosen = reading.sentences["rank"].to_numpy() < ranks
+    bag = reading.shared_bags[kind]
+    pair_of = np.full(bag.shape[0], -1)
+    pair_of[reading.sentences["shared_row"].to_numpy()[chosen]] = reading.runs.pair[chosen]
+    owners = np.repeat(pair_of, np.diff(bag.indptr))
+    distinct = np.unique((owners * BUCKETS + bag.indices)[owners >= 0])
+    pairs, terms = np.divmod(distinct, BUCKETS)
+    return np.bincount(pairs, weights[terms], reading.pairs.height).astype(np.float32)
+
+
+def _joint_coverage(reading: Reading, weights: Weights, ranks: int) -> list[np.ndarray]:
     """How much of the claim the best sentences cover together, and the weight that they miss."""
-    chosen = reading.sentences.filter(pl.col("rank") < ranks)
-    shape = (reading.pairs.height, reading.shared_bags["stems"].shape[0])
-    places = (chosen["pair"].to_numpy(), chosen["shared_row"].to_numpy())
-    selection = sparse.csr_array((np.ones(chosen.height, np.float32), places), shape)
-    result = {}
+    result = []
     for kind in KINDS:
-        weight = weights[kind].astype(np.float32)
-        claimed = (reading.claim_bags[kind] @ weight)[reading.pairs["claim_row"].to_numpy()]
-        found = present(selection @ reading.shared_bags[kind]) @ weight
-        result[f"{kind}_in_{ranks}"] = found / (claimed + 1e-9)
+        masses = row_masses(reading.claim_bags[kind], weights[kind])
+        claimed = masses[reading.pairs["claim_row"].to_numpy()]
+        found = _shared_mass(reading, kind, weights[kind], ranks)
+        result.append(found / (claimed + 1e-9))
         if kind == "stems":
-            result[f"missing_in_{ranks}"] = np.log1p((claimed - found).clip(0) / 36)
+            result.append(np.log1p((claimed - found).clip(0) / (_STEPS_PER_IDF * _HIGHEST_IDF)))
     return result
 
 
-def _numbers(reading: Reading) -> pl.DataFrame:
+def wording_features(reading: Reading, sentences: pl.DataFrame, weights: Weights) -> np.ndarray:
+    """How much of each claim's wording its page has. `sentences` are the scored ones."""
+    runs, overlaps = reading.runs, matrix(sentences, _OVERLAPS)
+    in_lead = matrix(sentences, ["position"]) < _LEAD_SENTENCES
+    close = sentences["grams_coverage"].to_numpy() > _CLOSE_COVERAGE
+    return _side_by_side(
+        runs.max(overlaps),
+        runs.top_mean(overlaps, _TOP_SENTENCES),
+        runs.max(overlaps * in_lead),
+        runs.mean(overlaps),
+        np.log1p(runs.sum(close)),
+        *_joint_coverage(reading, weights, _TOP_SENTENCES),
+        *_joint_coverage(reading, weights, MAX_SENTENCES),
+        matrix(reading.pairs, ["unigrams", "bigrams", "trigrams"]),
+    )
+
+
+def _number_features(reading: Reading) -> np.ndarray:
     """Whether the claim has a number that the best sentences lack, and they have another."""
-    stated = pl.col("normalised").str.extract_all(_NUMBER).list.explode().drop_nulls()
-    best = reading.sentences.filter(pl.col("rank") < 2).group_by("pair").agg(stated=stated)
-    claimed = pl.col("claim_normalised").str.extract_all(_NUMBER)
-    lacking = claimed.list.set_difference("stated").list.len() > 0
-    other = pl.col("stated").list.set_difference(claimed).list.len() > 0
-    rows = reading.pairs.join(best, on="pair")
-    return reading.per_pair(
-        rows.select("pair", number_lacking=lacking, number_other=lacking & other)
-    )
+    claimed = [set(_NUMBER.findall(claim)) for claim in reading.pairs["claim_normalised"]]
+    has_number = np.array(list(map(bool, claimed)), dtype=bool)
+    best = reading.sentences["rank"].to_numpy() < _SENTENCES_FOR_NUMBERS
+    rows = np.flatnonzero(best & has_number[reading.runs.pair])
+    texts = reading.sentences["normalised"]
+    stated: dict[int, set[str]] = defaultdict(set)
+    for row in rows.tolist():
+        stated[reading.runs.pair[row]].update(_NUMBER.findall(texts[row]))
+    result = np.zeros((len(claimed), 2), dtype=bool)
+    for pair, numbers in stated.items():
+        if claimed[pair] - numbers:
+            result[pair] = True, bool(numbers - claimed[pair])
+    return result
 
 
-def cue_features(reading: Reading) -> pl.DataFrame:
+def _is_against(cues: np.ndarray) -> np.ndarray:
+    return cues[:, _AGAINST].any(axis=1)
+
+
+def cue_features(reading: Reading) -> np.ndarray:
     """Cues and shape, which mean the same whether or not claim and document share a language."""
-    rank, position = pl.col("rank"), pl.col("position")
-    cues = pl.col(CUES)
-    found = reading.sentences.group_by("pair").agg(
-        cues.first().clip(0, 2).name.prefix("best_"),
-        cues.filter(rank < 3).sum().log1p().name.prefix("top_"),
-        cues.filter(position < 2).sum().log1p().name.prefix("lead_"),
-        (cues.sum() / (pl.len() + 3)).sqrt().name.prefix("all_"),
-        (cues * pl.col("score")).max().clip(0, 2).name.prefix("near_"),
-        sentence_count=pl.len().log1p(),
-        best_position=position.first().log1p(),
-        best_words=pl.col("words").first().log1p(),
-        best_asks=pl.col("normalised").first().str.contains("?", literal=True),
-    )
-    claim = reading.pairs.select(
-        *(pl.col(f"claim_{cue}").clip(0, 1) for cue in CUES),
-        claim_asks=pl.col("claim_normalised").str.contains("?", literal=True),
-    )
-    denial = denials(reading.sentences).select("pair", "denial")
-    frame = claim.with_columns(
-        *reading.per_pair(found), *reading.per_pair(denial), *_numbers(reading)
-    )
-
-    def against(prefix: str) -> pl.Expr:
-        return pl.col(f"{prefix}_debunks") + pl.col(f"{prefix}_denies") > 0
-
-    return frame.with_columns(
-        negation_differs=(pl.col("claim_negates") > 0) != (pl.col("best_negates") > 0),
-        denial_differs=against("claim") != against("top"),
-        both_deny=against("claim") & against("all"),
+    sentences, runs = reading.sentences, reading.runs
+    cues, position = matrix(sentences, CUES), matrix(sentences, ["position"])
+    in_claim = matrix(reading.pairs, [f"claim_{cue}" for cue in CUES])
+    in_best = runs.first(cues)
+    in_top = runs.sum(cues * (matrix(sentences, ["rank"]) < _TOP_SENTENCES))
+    in_lead = runs.sum(cues * (position < _LEAD_SENTENCES))
+    in_all = runs.sum(cues)
+    near_claim = runs.max(cues * matrix(sentences, ["score"]))
+    denial, found = np.zeros(reading.pairs.height), denials(sentences)
+    denial[runs.pair[found.rows]] = found.merits
+    return _side_by_side(
+        in_claim > 0,
+        reading.pairs["claim_asks"].to_numpy(),
+        np.minimum(in_best, _MOST_CUES),
+        np.log1p(in_top),
+        np.log1p(in_lead),
+        np.sqrt(in_all / (runs.sizes[:, None] + _PRIOR_SENTENCES)),
+        np.minimum(near_claim, _MOST_CUES),
+        np.log1p(runs.sizes),
+        np.log1p(runs.first(position)),
+        np.log1p(runs.first(sentences["words"].to_numpy())),
+        runs.first(sentences["asks"].to_numpy()),
+        denial,
+        _number_features(reading),
+        (in_claim[:, _NEGATES] > 0) != (in_best[:, _NEGATES] > 0),
+        _is_against(in_claim) != _is_against(in_top),
+        _is_against(in_claim) & _is_against(in_all),
     )
 
 
-def wording_features(reading: Reading, sentences: pl.DataFrame, weights: Weights) -> pl.DataFrame:
-    overlaps = pl.col(_OVERLAPS)
-    found = sentences.group_by("pair").agg(
-        overlaps.max().name.suffix("_best"),
-        overlaps.top_k(3).mean().name.suffix("_top"),
-        overlaps.filter(pl.col("position") < 2).max().name.suffix("_lead"),
-        overlaps.mean().name.suffix("_mean"),
-        close_sentences=(pl.col("grams_coverage") > 0.35).sum().log1p(),
+def meaning_features(reading: Reading) -> np.ndarray:
+    """The best sentences' cosines, which are zero with no meaning, and else the words' too."""
+    if not reading.has_meaning:
+        return np.zeros((reading.pairs.height, 2), np.float32)
+    discount = np.where(matrix(reading.sentences, ["foreign"]), TRANSLATION_COSINE, 1)
+    cosines = (matrix(reading.sentences, ["embedding"]) / discount).clip(-1, 1)
+    return _side_by_side(
+        reading.runs.max(cosines),
+        reading.runs.top_mean(cosines, _TOP_SENTENCES),
+        alignment(reading).to_numpy(),
     )
-    joint = _joint_coverage(reading, weights, 3) | _joint_coverage(reading, weights, 100)
-    shares = reading.pairs.select("unigrams", "bigrams", "trigrams")
-    return reading.per_pair(found).with_columns(*pl.DataFrame(joint), *shares)
 
 
-def meaning_features(reading: Reading) -> pl.DataFrame:
-    discount = pl.when("foreign").then(TRANSLATION_COSINE).otherwise(1)
-    embedding = (pl.col("embedding") / discount).clip(-1, 1).drop_nulls()
-    found = reading.sentences.group_by("pair").agg(
-        embedding_best=embedding.max(), embedding_top=embedding.top_k(3).mean()
-    )
-    cosines = reading.per_pair(found)
-    return cosines.hstack(alignment(reading)) if reading.has_meaning else cosines
+def chance_of_showing(sentences: pl.DataFrame) -> np.ndarray:
+    """The reader's probability that each sentence shows the stance, or zero if it was not read."""
+    return np.nan_to_num(expit(sentences["shows"].to_numpy()))
 
 
-def chance(log_odds: pl.Expr) -> pl.Expr:
-    return 1 / (1 + (-log_odds).exp())
-
-
-def _reader_marks(sentences: pl.DataFrame) -> pl.DataFrame:
-    shows = chance(pl.col("shows")).fill_null(0)
-    return sentences.select(
-        shows,
-        was_read=pl.col("shows").is_not_null(),
-        shows_behind=shows - shows.max().over("pair"),
-    )
+def _reader_marks(sentences: pl.DataFrame, runs: PairRuns) -> list[np.ndarray]:
+    if "shows" not in sentences.columns:
+        return []
+    shows = chance_of_showing(sentences)
+    was_read = sentences["shows"].is_not_null().to_numpy()
+    return [shows, was_read, shows - runs.max(shows)[runs.pair]]
 
 
 def sentence_features(sentences: pl.DataFrame) -> np.ndarray:
-    """For the rationale ranker. `sentences` are scored, and may have the reader's marks."""
-    measures = pl.col(*_OVERLAPS, "score")
-    position, score = pl.col("position"), pl.col("score")
-    marks = _reader_marks(sentences) if "shows" in sentences.columns else pl.DataFrame()
-    return (
-        sentences.select(
-            measures,
-            (measures - measures.max().over("pair")).name.suffix("_behind"),
-            pl.col(CUES).clip(0, 1),
-            embedding=pl.col("embedding").fill_null(0),
-            rank=pl.col("rank").log1p(),
-            position=position.log1p(),
-            first=position == 0,
-            first_score=(position == 0) * score,
-            length=pl.col("words").log1p(),
-            short=pl.col("words") < 8,
-            earliest_good=position
-            == position.filter(score >= 0.7 * score.max()).min().over("pair"),
-        )
-        .with_columns(marks)
-        .cast(pl.Float32)
-        .to_numpy()
+    """What the rationale ranker sees of scored sentences, which may have the reader's marks."""
+    runs, overlaps = PairRuns(sentences), matrix(sentences, _OVERLAPS)
+    score, position = sentences["score"].to_numpy(), sentences["position"].to_numpy()
+    words, best_score = sentences["words"].to_numpy(), runs.max(score)[runs.pair]
+    is_first, is_good = position == 0, score >= _GOOD_SHARE * best_score
+    earliest_good = runs.min(np.where(is_good, position, np.inf))[runs.pair]
+    return _side_by_side(
+        overlaps,
+        score,
+        overlaps - runs.max(overlaps)[runs.pair],
+        score - best_score,
+        matrix(sentences, CUES) > 0,
+        np.nan_to_num(sentences["embedding"].to_numpy()),
+        np.log1p(sentences["rank"].to_numpy()),
+        np.log1p(position),
+        is_first,
+        is_first * score,
+        np.log1p(words),
+        words < _SHORT_WORDS,
+        position == earliest_good,
+        *_reader_marks(sentences, runs),
     )

@@ -7,6 +7,7 @@ import polars as pl
 
 from stancehouse.encoders.base_model import Passage
 from stancehouse.encoders.reader import MOST_SENTENCES
+from stancehouse.similarity.pair_runs import PairRuns
 from stancehouse.similarity.reading import Reading
 from stancehouse.text.cues import first_denial
 from stancehouse.text.stems import stems
@@ -23,6 +24,9 @@ _CLOSING_WORDS = 20
 _SHORTEST_CLIP = 12
 _LEAD_IN_WORDS = 8
 _DENIAL_BONUS = 0.25
+# A denial this many sentences before or after the best one is likely to be about it.
+_NEAR_BEFORE = 1
+_NEAR_AFTER = 2
 _LEADERS = 4
 _RUNNER_UP_SHARE = 0.75
 
@@ -42,21 +46,28 @@ class Skimmed(NamedTuple):
     positions: list[int]
 
 
-def denials(sentences: pl.DataFrame) -> pl.DataFrame:
-    """For each pair that has one, the sentence most likely to deny the claim.
+class Denials(NamedTuple):
+    """The `rows` of some sentences, at most one for each pair, and their `merits` as denials."""
+
+    rows: np.ndarray
+    merits: np.ndarray
+
+
+def denials(sentences: pl.DataFrame) -> Denials:
+    """For each pair that has one, the ranked sentence most likely to deny the claim.
 
     "The ministry said that this is false" shares no word with the claim, so similarity alone
     would show the model the rumour and hide its denial.
     """
-    after_best = pl.col("position") - pl.col("position").first().over("pair")
-    near = after_best.is_between(-1, 2)
-    bonus = _DENIAL_BONUS * (near.cast(pl.Int8) + (pl.col("debunks") > 0).cast(pl.Int8))
-    return (
-        sentences.with_columns(denial=pl.col("relevance") + bonus)
-        .filter(pl.col("debunks") + pl.col("denies") > 0, pl.col("denial") >= _DENIAL_BONUS)
-        .sort("pair", "denial", "position", descending=[False, True, False])
-        .unique("pair", keep="first", maintain_order=True)
-    )
+    runs, position = PairRuns(sentences), sentences["position"].to_numpy()
+    debunks, denies = sentences["debunks"].to_numpy() > 0, sentences["denies"].to_numpy() > 0
+    after_best = position - runs.first(position)[runs.pair]
+    near = (after_best >= -_NEAR_BEFORE) & (after_best <= _NEAR_AFTER)
+    merits = sentences["relevance"].to_numpy() + _DENIAL_BONUS * np.add(near, debunks, dtype=int)
+    rows = np.flatnonzero((debunks | denies) & (merits >= _DENIAL_BONUS))
+    rows = rows[np.lexsort((position[rows], -merits[rows], runs.pair[rows]))]
+    _, firsts = np.unique(runs.pair[rows], return_index=True)
+    return Denials(rows[firsts], merits[rows[firsts]])
 
 
 def _clipped(sentence: str, claim: str, limit: int) -> str:
@@ -81,7 +92,8 @@ def _clipped(sentence: str, claim: str, limit: int) -> str:
 def _parts(sentences: pl.DataFrame) -> pl.DataFrame:
     """Each pair's `position`, `text` and `limit` in the order of their claim on the room."""
     position, rank = pl.col("position"), pl.col("rank")
-    denial = denials(sentences).select("pair", "position", is_denial=pl.lit(True))
+    is_denial = np.zeros(sentences.height, dtype=bool)
+    is_denial[denials(sentences).rows] = True
     close = pl.col("score") >= _RUNNER_UP_SHARE * pl.col("score").max().over("pair")
     closing = (position == position.max().over("pair")) & (pl.col("words") <= _CLOSING_WORDS)
     whole = (pl.col("words").sum().over("pair") <= _WHOLE_PAGE_WORDS).alias("whole")
@@ -111,7 +123,7 @@ def _parts(sentences: pl.DataFrame) -> pl.DataFrame:
         .otherwise(_OTHER_WORDS)
     )
     return (
-        sentences.join(denial, on=["pair", "position"], how="left", maintain_order="left")
+        sentences.with_columns(is_denial=is_denial)
         .with_columns(turn=turn, limit=limit)
         .drop_nulls("turn")
         .sort("pair", "turn", "rank")

@@ -42,9 +42,8 @@ class Inputs:
     @classmethod
     def of(cls, reading: Reading, sentences: pl.DataFrame, weights: features.Weights) -> "Inputs":
         wording = features.wording_features(reading, sentences, weights)
-        meaning = features.cue_features(reading).with_columns(features.meaning_features(reading))
-        arrays = [frame.cast(pl.Float32).to_numpy() for frame in (wording, meaning)]
-        return cls(arrays[0], arrays[1], np.empty((wording.height, 0), np.float32))
+        meaning = np.hstack([features.cue_features(reading), features.meaning_features(reading)])
+        return cls(wording, meaning, np.empty((len(wording), 0), np.float32))
 
     @classmethod
     def joined(cls, parts: list["Inputs"]) -> "Inputs":

@@ -1,5 +1,7 @@
 """Picks the sentences to quote for a stance."""
 
+from collections import defaultdict
+
 import numpy as np
 import polars as pl
 
@@ -8,6 +10,21 @@ from stancehouse.similarity.reading import Reading
 from stancehouse.stance.passages import denials
 
 _RUNNER_UP_SHARE = 0.8
+_MOST_QUOTES = 2
+_SPAN = ["start", "end", "text"]
+
+
+def _leaders(reading: Reading, scores: np.ndarray, related: np.ndarray) -> dict[int, list[int]]:
+    """For each related pair, the rows of its best sentence and of a close runner-up."""
+    pair_of, texts = reading.runs.pair, reading.sentences["text"]
+    close = scores >= _RUNNER_UP_SHARE * reading.runs.max(scores)[pair_of]
+    rows = np.flatnonzero(related[pair_of] & close)
+    rows = rows[np.lexsort((reading.sentences["position"].to_numpy()[rows], -scores[rows]))]
+    row_by_text: dict[int, dict[str, int]] = defaultdict(dict)
+    for pair, row in zip(pair_of[rows].tolist(), rows.tolist(), strict=True):
+        if len(row_by_text[pair]) < _MOST_QUOTES:
+            row_by_text[pair].setdefault(texts[row], row)
+    return {pair: list(found.values()) for pair, found in row_by_text.items()}
 
 
 def rationales(
@@ -19,25 +36,15 @@ def rationales(
     as agreement. If the scores are `by_reader`, which knows that, the best of them comes first
     and the denial second.
     """
-    span, stances = ("start", "end", "text"), probabilities.argmax(axis=1)
-    stance = pl.lit(pl.Series(stances)).gather(pl.col("pair"))
-    related = reading.sentences.with_columns(merit=pl.Series(scores), stance=stance).filter(
-        pl.col("stance") != STANCES.index("unrelated")
-    )
-    leaders = (
-        related.filter(pl.col("merit") >= _RUNNER_UP_SHARE * pl.col("merit").max().over("pair"))
-        .sort("pair", "merit", "position", descending=[False, True, False])
-        .unique(["pair", "text"], keep="first", maintain_order=True)
-    )
-    denial = denials(related.filter(stance=STANCES.index("disagree")))
-    best = leaders.unique("pair", keep="first") if by_reader else leaders.clear()
-    chosen = (
-        pl.concat([part.select("pair", *span) for part in (best, denial, leaders)])
-        .unique(["pair", "start"], keep="first", maintain_order=True)
-        .group_by("pair")
-        .agg(rationale=pl.struct(span).head(2))
-    )
-    return quotes_by_row(len(stances), chosen)
+    stances, denying = probabilities.argmax(axis=1), denials(reading.sentences).rows
+    denial_of = dict(zip(reading.runs.pair[denying].tolist(), denying.tolist(), strict=True))
+    chosen = []
+    for pair, rows in _leaders(reading, scores, stances != STANCES.index("unrelated")).items():
+        if pair in denial_of and STANCES[stances[pair]] == "disagree":
+            rows.insert(1 if by_reader else 0, denial_of[pair])
+        chosen += list(dict.fromkeys(rows))[:_MOST_QUOTES]
+    quotes = reading.sentences[["pair", *_SPAN]][np.array(chosen, dtype=np.intp)]
+    return quotes_by_row(len(stances), quotes.group_by("pair").agg(rationale=pl.struct(_SPAN)))
 
 
 def quotes_by_row(count: int, found: pl.DataFrame) -> pl.Series:

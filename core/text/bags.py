@@ -39,12 +39,13 @@ def incidence(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:
     return sparse.csr_array((ones, columns, starts), shape=(len(rows), width))
 
 
-def present(counts: sparse.csr_array) -> sparse.csr_array:
-    """Ones where the counts are not zero."""
-    counts.sum_duplicates()
-    return sparse.csr_array(
-        (np.ones_like(counts.data), counts.indices, counts.indptr), counts.shape
-    )
+def row_masses(bag: sparse.csr_array, weights: np.ndarray | None = None) -> np.ndarray:
+    """The weight of each row's terms. Without `weights`, each term weighs 1."""
+    sizes = np.diff(bag.indptr)
+    if weights is None:
+        return sizes.astype(np.float32)
+    rows = np.repeat(np.arange(len(sizes)), sizes)
+    return np.bincount(rows, weights[bag.indices], len(sizes)).astype(np.float32)
 
 
 class WordCounts(NamedTuple):
@@ -60,13 +61,22 @@ def count_words(normalised: Sequence[str]) -> WordCounts:
     return WordCounts(incidence(rows, len(vocabulary)), list(vocabulary))
 
 
+def _bag(counts: sparse.csr_array, buckets: list[list[int]]) -> sparse.csr_array:
+    """The bag of some word counts, given the buckets of each word."""
+    by_word = incidence(buckets, BUCKETS)
+    # A product sets aside room for every column, so it gets only the buckets that are used.
+    used, places = np.unique(by_word.indices, return_inverse=True)
+    narrow = (by_word.data, places.astype(np.int32), by_word.indptr)
+    found = counts @ sparse.csr_array(narrow, shape=(len(buckets), len(used)))
+    found.sort_indices()
+    present = (np.ones_like(found.data), used[found.indices], found.indptr)
+    return sparse.csr_array(present, shape=(counts.shape[0], BUCKETS))
+
+
 def bags_of(words: WordCounts) -> Bags:
     """For each kind of term, a row per text with a one for each term that it has."""
     terms = [_buckets(word) for word in words.vocabulary]
-    return {
-        kind: present(words.counts @ incidence([term[at] for term in terms], BUCKETS))
-        for at, kind in enumerate(KINDS)
-    }
+    return {kind: _bag(words.counts, [term[at] for term in terms]) for at, kind in enumerate(KINDS)}
 
 
 def make_bags(normalised: Sequence[str]) -> Bags:
