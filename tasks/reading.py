@@ -4,80 +4,38 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import Any
 
 import polars as pl
 
 from stancehouse import remote
-from stancehouse.checking.admission import admit, unjudged_facts
-from stancehouse.checking.records import Candidate, Case, Judgement, Reader, Scores, StoredClaim
-from stancehouse.ids import content_id
+from stancehouse.checking.admission import admit
+from stancehouse.checking.reading import (
+    PAIR_IDS,
+    TO_ASSESS,
+    fact_pairs,
+    unread_pairs,
+    with_findings,
+)
+from stancehouse.checking.records import Case, Reader, StoredClaim
 from stancehouse.settings import Settings
-from stancehouse.similarity.scores import SCORES, drop_reason, scorer_version
+from stancehouse.similarity.scores import scorer_version
 from stancehouse.stance.model import ReadingModel
 from stancehouse.tasks.declaring import stage
 from stancehouse.tasks.workers import Workers
-from stancehouse.text.sentences import Sentence
 from stancehouse.warehouse.case_rows import changed_pairs, pair_rows
-from stancehouse.warehouse.cases import Pair, load_cases, stored_claims
+from stancehouse.warehouse.cases import load_cases, stored_claims
 from stancehouse.warehouse.registry import model_for
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.checking import RATIONALES, STANCE_TABLE
 from stancehouse.warehouse.tables.gathering import FACT_STANCES, READINGS
-
-Row = dict[str, Any]
-_IDS = ("pair_id", "claim_id", "document_id", "language")
-_SENT = {
-    **dict.fromkeys(("claim", "title", "document"), pl.String),
-    **dict.fromkeys(("unjudged", "exempt"), pl.Boolean),
-}
-
-
-def _is_scored(candidate: Candidate) -> bool:
-    scores = candidate.scores
-    return scores is not None and scores.filter_version.startswith(scorer_version())
-
-
-def _unread_pairs(cases: Sequence[Case], settings: Settings) -> pl.DataFrame:
-    rows = []
-    for case in cases:
-        claim = case.claim
-        for admission in admit(case, settings.search):
-            candidate, document = admission.candidate, admission.candidate.document
-            if admission.needs_model or not _is_scored(candidate):
-                pair = (claim.claim_id, document.document_id)
-                unjudged = candidate.judgement is None and not admission.excluded
-                about = (content_id(*pair), *pair, claim.language)
-                texts = (claim.text, document.title, document.text)
-                rows.append((*about, *texts, unjudged, admission.is_exempt))
-    return pl.DataFrame(rows, dict.fromkeys(_IDS, pl.String) | _SENT, orient="row")
 
 
 def _assessed(
     pairs: pl.DataFrame, model: ReadingModel, settings: Settings, workers: Workers
 ) -> pl.DataFrame:
     given = (workers.share(model), model.version, scorer_version(), settings.filter)
-    results = workers.over_pairs(remote.assessments, pairs.select(list(_SENT)), *given)
-    return pairs.select(_IDS).with_columns(
-        *results, model_version=pl.lit(model.version), filter_version=pl.lit(scorer_version())
-    )
-
-
-def _with_findings(case: Case, findings: dict[Pair, Row]) -> Case:
-    """The case as it will be stored."""
-
-    def completed(candidate: Candidate) -> Candidate:
-        row = findings.get((case.claim.claim_id, candidate.document.document_id))
-        if row is None:
-            return candidate
-        scores = Scores(*(row[name] for name in (*SCORES, "filter_version", "filtered")))
-        if row["stance"] is None:
-            return replace(candidate, scores=scores)
-        quotes = [Sentence(**quote) for quote in row["rationale"]]
-        judgement = Judgement(row["stance"], row[f"p_{row['stance']}"], quotes)
-        return replace(candidate, scores=scores, judgement=judgement)
-
-    return replace(case, candidates=list(map(completed, case.candidates)))
+    results = workers.over_pairs(remote.assessments, pairs.select(list(TO_ASSESS)), *given)
+    return pairs.select(PAIR_IDS).with_columns(*results, model_version=pl.lit(model.version))
 
 
 def _stance_tables(assessed: pl.DataFrame) -> dict[str, pl.DataFrame]:
@@ -90,14 +48,9 @@ def _stance_tables(assessed: pl.DataFrame) -> dict[str, pl.DataFrame]:
 def _fact_stances(
     cases: Sequence[Case], model: ReadingModel, settings: Settings, workers: Workers
 ) -> pl.DataFrame:
-    rows = [
-        (case.claim.claim_id, candidate.document.document_id, fact, candidate.document.text)
-        for case in cases
-        for candidate, fact in unjudged_facts(case.claim.text, admit(case, settings.search))
-    ]
-    if not rows:
+    pairs = fact_pairs(cases, settings)
+    if pairs.is_empty():
         return FACT_STANCES.frame([])
-    pairs = pl.DataFrame(rows, ["claim_id", "document_id", "fact", "document"], orient="row")
     sent = pairs.select("document", claim="fact")
     judged = workers.over_pairs(remote.stances, sent, workers.share(model), model.version)
     return FACT_STANCES.frame(
@@ -110,13 +63,10 @@ def _read_with(
 ) -> dict[str, pl.DataFrame]:
     settings, reader = warehouse.workspace.settings, Reader(model.version, model.verdict_rule)
     cases = load_cases(warehouse, [replace(claim, reader=reader) for claim in claims])
-    pairs, tables = _unread_pairs(cases, settings), {}
+    pairs, tables = unread_pairs(cases, settings), {}
     if not pairs.is_empty():
         assessed = _assessed(pairs, model, settings, workers)
-        findings = assessed.with_columns(filtered=drop_reason(settings.filter)).rows_by_key(
-            ["claim_id", "document_id"], named=True, unique=True
-        )
-        cases = [_with_findings(case, findings) for case in cases]
+        cases = with_findings(cases, assessed, settings)
         admitted = [
             row
             for case in cases
