@@ -125,7 +125,7 @@ def _number_features(reading: Reading) -> np.ndarray:
 
 
 def _is_against(cues: np.ndarray) -> np.ndarray:
-    return cues[:, _AGAINST].any(axis=1)
+    return cues[:, _AGAINST].sum(axis=1) > 0
 
 
 def cue_features(reading: Reading) -> np.ndarray:
