@@ -19,6 +19,7 @@ lint: .venv/ready
 docs: .venv/ready
 	$(BIN)/python -m stancehouse.warehouse.dictionary > docs/tables.md
 	$(BIN)/python -m stancehouse.settings_reference > docs/settings.md
+	$(BIN)/python -m stancehouse.cli.reference > docs/commands.md
 
 weights: .venv/ready
 	$(BIN)/python -m recipe.word_vectors

@@ -53,7 +53,7 @@ def rate(
     file: Annotated[Path, typer.Argument(help="A table of `source` and `rating`.")],
     workspace: WorkspaceOption = None,
 ) -> None:
-    """Import ratings of sources: high, mixed, low, or a weight from 0 to 2."""
+    """Import ratings of publishers: high, mixed, low, satire, or a weight from 0 to 2."""
     from stancehouse.flows.runtime.commands import flow_runner
     from stancehouse.verdict.reliability import read_source_ratings
     from stancehouse.warehouse.store import Warehouse

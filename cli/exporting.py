@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Write tables, corpora, reports and tasks to files.", no_args_is_help=True)
 _TASKS_PER_GOLD_PAIR = 5
+NewFile = Annotated[Path, typer.Argument(help="The file to write. It must not exist yet.")]
+ClaimId = Annotated[str, typer.Argument(help="The claim's id, as in the view `claims`.")]
 
 
 def _opened(workspace: Path | None, out: Path) -> "Warehouse":
@@ -31,8 +33,12 @@ def _write_json(value: object, out: Path) -> None:
 
 
 @app.command()
-def table(name: str, out: Path, workspace: WorkspaceOption = None) -> None:
-    """A table or view, as .csv, .xlsx, .jsonl or .parquet."""
+def table(
+    name: Annotated[str, typer.Argument(help="A table or view, such as claim_statuses.")],
+    out: NewFile,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Write a table or view, as .csv, .xlsx, .jsonl or .parquet."""
     from stancehouse.files.writing import write_table
     from stancehouse.warehouse.views import definitions
 
@@ -46,11 +52,11 @@ def table(name: str, out: Path, workspace: WorkspaceOption = None) -> None:
 @app.command()
 def corpus(
     name: Annotated[str, typer.Argument(help="A corpus, or `desk` for the desk's own labels.")],
-    out: Path,
+    out: Annotated[Path, typer.Argument(help="A new or empty folder.")],
     format_name: Annotated[str, typer.Option("--format", help="baly or fnc1.")] = "baly",
     workspace: WorkspaceOption = None,
 ) -> None:
-    """A labelled corpus, as a folder in a published format."""
+    """Write a labelled corpus, as a folder in a published format."""
     from stancehouse.corpora.writers import WRITERS
     from stancehouse.warehouse.labels import read_labels
 
@@ -62,12 +68,12 @@ def corpus(
 
 @app.command()
 def report(
-    claim_id: str,
-    out: Path,
+    claim_id: ClaimId,
+    out: NewFile,
     arabic: Annotated[bool, typer.Option("--arabic", help="With Arabic headings.")] = False,
     workspace: WorkspaceOption = None,
 ) -> None:
-    """One claim, as a self-contained HTML page."""
+    """Write one claim and its evidence, as a self-contained HTML page."""
     from stancehouse.dashboards.dossier import report_html
 
     page = report_html(_opened(workspace, out), claim_id, "ar" if arabic else "en")
@@ -76,8 +82,8 @@ def report(
 
 
 @app.command()
-def page(claim_id: str, out: Path, workspace: WorkspaceOption = None) -> None:
-    """A published fact-check, as a self-contained HTML page for readers."""
+def page(claim_id: ClaimId, out: NewFile, workspace: WorkspaceOption = None) -> None:
+    """Write a published fact-check, as a self-contained HTML page for readers."""
     from stancehouse.dashboards.publish_pages import readers_page
 
     out.write_text(readers_page(_opened(workspace, out), claim_id), encoding="utf-8")
@@ -85,8 +91,8 @@ def page(claim_id: str, out: Path, workspace: WorkspaceOption = None) -> None:
 
 
 @app.command()
-def claimreview(out: Path, workspace: WorkspaceOption = None) -> None:
-    """ClaimReview JSON-LD for the rumours that an editor has rated."""
+def claimreview(out: NewFile, workspace: WorkspaceOption = None) -> None:
+    """Write ClaimReview JSON-LD for the rumours that an editor has rated."""
     from stancehouse.claims.claim_review import claim_review, missing_settings
     from stancehouse.warehouse.publishing import rated_rumours
 
@@ -101,9 +107,11 @@ def claimreview(out: Path, workspace: WorkspaceOption = None) -> None:
 
 @app.command("label-studio")
 def label_studio(
-    out: Path, limit: Annotated[int, typer.Option(min=1)] = 1_000, workspace: WorkspaceOption = None
+    out: NewFile,
+    limit: Annotated[int, typer.Option(min=1, help="The most tasks to write.")] = 1_000,
+    workspace: WorkspaceOption = None,
 ) -> None:
-    """The head of the annotation queue, with gold pairs among it, as Label Studio tasks."""
+    """Write the head of the annotation queue, with gold pairs among it, as Label Studio tasks."""
     import polars as pl
 
     from stancehouse.annotation.label_studio import task

@@ -86,9 +86,11 @@ def _prompt(warehouse: "Warehouse", shape: Format) -> None:
 @app.command()
 def sql(
     query: Annotated[
-        str | None, typer.Argument(help="Default: standard input, or a prompt.")
+        str | None, typer.Argument(help="The SQL. Default: standard input, or a prompt.")
     ] = None,
-    shape: Annotated[Format, typer.Option("--format")] = Format.TABLE,
+    shape: Annotated[
+        Format, typer.Option("--format", help="How to print the rows.")
+    ] = Format.TABLE,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
     as_json: JsonOption = False,
     workspace: WorkspaceOption = None,

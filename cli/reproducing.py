@@ -30,7 +30,9 @@ class Size(StrEnum):
     PUBLISHED = "published"
 
 
-SizeOption = Annotated[Size | None, typer.Option(help="Of the papers' networks. Default: small.")]
+SizeOption = Annotated[
+    Size | None, typer.Option(help="The size of the papers' networks. Default: small.")
+]
 LexiconsOption = Annotated[
     Path | None, typer.Option(help="The folder of Masood and Aker's word lists.")
 ]
@@ -67,7 +69,7 @@ def _stored_corpus(workspace: Workspace, paper: Paper) -> str:
 
 @app.command()
 def reproduce(
-    paper: Paper,
+    paper: Annotated[Paper, typer.Argument(help="The paper whose tables to rerun.")],
     folder: Annotated[
         Path | None, typer.Argument(help="The paper's corpus, if `corpus add` hasn't loaded it.")
     ] = None,

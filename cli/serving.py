@@ -24,7 +24,7 @@ PortOption = Annotated[
     int | None, typer.Option(min=0, max=65535, help="The dashboard's port. Default: 8000.")
 ]
 HostOption = Annotated[
-    str | None, typer.Option(help="Its address. Beyond loopback, people sign in.")
+    str | None, typer.Option(help="The dashboard's address. Beyond loopback, people sign in.")
 ]
 
 

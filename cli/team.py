@@ -13,6 +13,7 @@ from stancehouse.errors import InputError
 
 users_app = typer.Typer(help="Who may sign in to the dashboard.", no_args_is_help=True)
 annotations_app = typer.Typer(help="Votes made elsewhere.", no_args_is_help=True)
+NameArgument = Annotated[str, typer.Argument(help="The name with which the person signs in.")]
 
 
 class Role(StrEnum):
@@ -22,7 +23,7 @@ class Role(StrEnum):
 
 @users_app.command()
 def add(
-    name: str,
+    name: NameArgument,
     role: Annotated[
         Role | None, typer.Option(help="Default: the role that they have, else editor.")
     ] = None,
@@ -40,7 +41,7 @@ def add(
 
 
 @users_app.command()
-def remove(name: str, workspace: WorkspaceOption = None) -> None:
+def remove(name: NameArgument, workspace: WorkspaceOption = None) -> None:
     """End a person's access. Their votes and ratings stay."""
     from stancehouse.dashboards.accounts import Accounts
     from stancehouse.dashboards.tokens import Tokens

@@ -37,7 +37,10 @@ def tokens(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> No
 
 
 @app.command()
-def revoke(name: str, workspace: WorkspaceOption = None) -> None:
+def revoke(
+    name: Annotated[str, typer.Argument(help="A name from `users tokens`.")],
+    workspace: WorkspaceOption = None,
+) -> None:
     """End a name's token for the HTTP API."""
     from stancehouse.dashboards.tokens import Tokens
 
