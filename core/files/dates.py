@@ -23,10 +23,12 @@ _FIRST_YEAR = 1700
 # A year in this range needs no mark to be Hijri. Iran's solar calendar has not reached it.
 _PLAINLY_HIJRI = range(1420, 1500)
 _HIJRI_CENTURY = 1400
+_UNIX_EPOCH = date(1970, 1, 1)
+_EXCEL_EPOCH = date(1899, 12, 30)
 
-_EXCEL_SERIAL = re.compile(r"[2-6]\d{4}(?:[.,]\d+)?")
-_UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
-_COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:\d{6})?(?!\d)")
+_EXCEL_SERIAL = re.compile(r"(?P<days>[2-6]\d{4})(?:[.,]\d+)?")
+_UNIX_TIME = re.compile(r"(?P<seconds>\d{9,10})(?:\d{3}|\.\d+)?")
+_COMPACT = re.compile(r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?:\d{6})?(?!\d)")
 _CLOCK = re.compile(
     r"(?<!\d)(?:\d\d?(?::\d\d){1,2}(?:\.\d+)?(?: ?[ap]\.?m\b\.?)?|\d\d? ?[ap]\.?m\b\.?)"
     r"(?: ?(?:gmt|utc)?[+-][01]\d:?\d\d(?!\d))?"
@@ -73,10 +75,11 @@ def _reading(
         if is_hijri:
             hijri = Hijri(_HIJRI_CENTURY + int(year) if is_short else int(year), month, day)
             return [_Reading(date(*hijri.to_gregorian().datetuple()), is_hijri=True)]
-        found = date(datetime.strptime(year, "%y").year if is_short else int(year), month, day)
+        full_year = datetime.strptime(year, "%y").year if is_short else int(year)
+        gregorian = date(full_year, month, day)
     except (ValueError, OverflowError):
         return []
-    return [_Reading(found, order)] if found.year >= _FIRST_YEAR else []
+    return [_Reading(gregorian, order)] if full_year >= _FIRST_YEAR else []
 
 
 def _year_first(match: re.Match[str]) -> list[_Reading]:
@@ -116,11 +119,11 @@ def _readings(written: str) -> tuple[_Reading, ...]:
     """The days that a text may mean: none, one, or the day-first and then the month-first."""
     text = normalise(written)
     if unix := _UNIX_TIME.fullmatch(text):
-        return (_Reading(date(1970, 1, 1) + timedelta(seconds=int(unix[1]))),)
-    if _EXCEL_SERIAL.fullmatch(text):
-        return (_Reading(date(1899, 12, 30) + timedelta(days=int(text[:5]))),)
+        return (_Reading(_UNIX_EPOCH + timedelta(seconds=int(unix["seconds"]))),)
+    if serial := _EXCEL_SERIAL.fullmatch(text):
+        return (_Reading(_EXCEL_EPOCH + timedelta(days=int(serial["days"]))),)
     if compact := _COMPACT.match(text):
-        return tuple(_reading(compact[1], int(compact[2]), int(compact[3])))
+        return tuple(_reading(compact["year"], int(compact["month"]), int(compact["day"])))
     text = _CLOCK.sub(" ", text)
     # Hijri months start on different days by country, so a Gregorian date beside one is better.
     converted: list[_Reading] = []
@@ -162,7 +165,8 @@ def date_order(rows: Sequence[Row], field: str, name: str, given: str | None) ->
     """Whether a column's 01/02/2024 is day first, going by its other values."""
     if given:
         return given
-    orders, ambiguous = set(), None
+    orders = set()
+    first_ambiguous = None
     for row in rows:
         written = _written(row.values.get(field))
         readings = _readings(written)
@@ -170,19 +174,23 @@ def date_order(rows: Sequence[Row], field: str, name: str, given: str | None) ->
             orders.add(readings[0].order)
         elif readings and _has_dots(written):
             orders.add("dmy")
-        elif readings and not ambiguous:
-            ambiguous = f"{name}, line {row.line}: the date {written}"
+        elif readings and not first_ambiguous:
+            first_ambiguous = f"{name}, line {row.line}: the date {written}"
     orders.discard(None)
-    if ambiguous and len(orders) != 1:
+    if len(orders) == 1:
+        return orders.pop()
+    if first_ambiguous:
         raise InputError(
-            f"{ambiguous} could be day first or month first. Give --date-order dmy or mdy, or write"
-            " dates as 2024-12-31."
+            f"{first_ambiguous} could be day first or month first. Give --date-order dmy or mdy, or"
+            " write dates as 2024-12-31."
         )
-    return orders.pop() if len(orders) == 1 else None
+    return None
 
 
 def as_of_date(as_of: str) -> date:
-    if not as_of[:4].isdigit() or (day := parse_date(as_of)) is None:
+    """The day that `--as-of` names. Its year must come first."""
+    day = parse_date(as_of)
+    if day is None or not as_of[:4].isdigit():
         raise InputError(
             f"--as-of takes a date such as 2024-12-31, `claim` or `now`, not {as_of!r}."
         )

@@ -28,6 +28,7 @@ _RARE_ENCODINGS = ["cp720", "iso8859-6", "mac-roman"]
 _LEAST_BYTES_FOR_RARE = 24
 # Any bytes fit a Windows encoding, but gibberish scores under this.
 _LEAST_CONFIDENCE = 0.001
+_CHUNK_BYTES = 2**24
 # Bytes that UTF-8 text is full of, and that words in the Windows encodings don't form by chance.
 _UTF8_SIGNS = re.compile(
     rb"""
@@ -43,14 +44,21 @@ _UTF8_SIGNS = re.compile(
 )
 
 
-def read_limited(stream: BinaryIO, name: str, size: int = 0) -> bytes:
-    """A pipe or a device has no `size` to go by, so it is read up to the limit."""
-    content = io.BytesIO()
-    while size <= limits.FILE_BYTES and (chunk := stream.read(2**24)):
-        content.write(chunk)
-        size = max(size, content.tell())
+def _check_size(size: int, name: str) -> None:
     if size > limits.FILE_BYTES:
         raise InputError(f"{name} is over {limits.FILE_BYTES // 2**20} MB. Split it.")
+
+
+def read_limited(stream: BinaryIO, name: str, size: int = 0) -> bytes:
+    """A stream's bytes, unless they are over the limit for a file.
+
+    A known `size` gets its refusal before anything is read. A pipe or a device has none.
+    """
+    _check_size(size, name)
+    content = io.BytesIO()
+    while chunk := stream.read(_CHUNK_BYTES):
+        content.write(chunk)
+        _check_size(content.tell(), name)
     return content.getvalue()
 
 
@@ -83,10 +91,10 @@ def _encoding(content: bytes, name: str) -> str:
     if shows_utf8(content):
         return "utf-8-sig"
     rare = _RARE_ENCODINGS if bytes_beyond_ascii(content) >= _LEAST_BYTES_FOR_RARE else []
-    found = chardet.detect(content, include_encodings=_ENCODINGS + rare, max_bytes=len(content) + 1)
-    if not found["encoding"] or found["confidence"] < _LEAST_CONFIDENCE:
+    guess = chardet.detect(content, include_encodings=_ENCODINGS + rare, max_bytes=len(content) + 1)
+    if not guess["encoding"] or guess["confidence"] < _LEAST_CONFIDENCE:
         raise InputError(f"{name} is not text in a known encoding. Save it as UTF-8.")
-    return found["encoding"]
+    return guess["encoding"]
 
 
 def decode(content: bytes, name: str) -> str:

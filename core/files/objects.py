@@ -21,11 +21,15 @@ class _Broken:
 
 
 def is_too_deep(value: Any) -> bool:
+    """Whether a JSON value nests past the limit. It goes a level at a time, with no recursion."""
     level = [value]
     for _ in range(limits.NESTING + 1):
-        if not (level := [inner for inner in level if isinstance(inner, list | dict)]):
+        containers = [one for one in level if isinstance(one, list | dict)]
+        if not containers:
             return False
-        level = [item for one in level for item in (one.values() if isinstance(one, dict) else one)]
+        level = []
+        for container in containers:
+            level += container.values() if isinstance(container, dict) else container
     return True
 
 
@@ -44,12 +48,14 @@ def json_values(text: str, name: str) -> list[Numbered]:
     whole = _parse(text)
     if not isinstance(whole, _Broken):
         return [(1, whole)]
-    lines = [
-        (at, line) for at, line in enumerate(io.StringIO(text, newline=None), 1) if line.strip()
-    ]
-    values = [(at, _parse(line.strip())) for at, line in lines]
-    objects = sum(isinstance(value, dict) for _, value in values)
-    if lines and not (objects and lines[0][1].strip() not in ("[", "{")):
+    lines = [(at, line.strip()) for at, line in enumerate(io.StringIO(text, newline=None), 1)]
+    filled = [(at, line) for at, line in lines if line]
+    if not filled:
+        return []
+    values = [(at, _parse(line)) for at, line in filled]
+    _, first_line = filled[0]
+    is_one_spread_value = first_line in ("[", "{")
+    if is_one_spread_value or not any(isinstance(value, dict) for _, value in values):
         raise InputError(f"{name}: {whole.problem}.")
     return values
 
@@ -63,29 +69,43 @@ def _records(value: Any, columns: Columns) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
+def _object_row(line: int, value: dict[str, Any], places: dict[str, int], columns: Columns) -> Row:
+    """An object's fields. One that lacks a required field keeps its keys, for its rejection."""
+    cells = list(value.values())
+    fields = {field: cells[at] for field, at in places.items()}
+    return Row(line, fields if columns.satisfied_by(fields) else value | fields)
+
+
+def _other_row(line: int, value: Any, columns: Columns) -> Row:
+    """The row for a value that is no object. Text will do where only one field is required."""
+    if isinstance(value, str) and len(columns.required) == 1:
+        return Row(line, {columns.required[0]: value})
+    if isinstance(value, _Broken):
+        return Row(line, {"content": value.content}, value.problem)
+    return Row(line, {"content": value}, "it is not an object")
+
+
 def object_table(values: Iterable[Numbered], name: str, columns: Columns) -> Table:
-    """In a JSON list, a row's position stands for its line."""
+    """A row for each JSON value. In a list, a row's position stands for its line."""
     numbered = list(values)
     if len(numbered) == 1:
-        numbered = list(enumerate(_records(numbered[0][1], columns), numbered[0][0]))
-    places: dict[tuple[str, ...], dict[str, int]] = {}
+        first_line, whole = numbered[0]
+        numbered = list(enumerate(_records(whole, columns), first_line))
+    places_by_keys: dict[tuple[str, ...], dict[str, int]] = {}
     rows = []
     for line, value in numbered:
         if isinstance(value, dict):
-            if (keys := tuple(value)) not in places:
-                places[keys] = columns.locate(keys)
+            keys = tuple(value)
+            if keys not in places_by_keys:
+                places_by_keys[keys] = columns.locate(keys)
             if any(inner not in (None, "") for inner in value.values()):
-                fields = {field: value[keys[at]] for field, at in places[keys].items()}
-                rows.append(Row(line, fields if columns.satisfied_by(fields) else value | fields))
-        elif isinstance(value, str) and len(columns.required) == 1:
-            rows.append(Row(line, {columns.required[0]: value}))
-        elif isinstance(value, _Broken):
-            rows.append(Row(line, {"content": value.content}, value.problem))
+                rows.append(_object_row(line, value, places_by_keys[keys], columns))
         elif value is not None:
-            rows.append(Row(line, {"content": value}, "it is not an object"))
-    if rows and places and not any(map(columns.satisfied_by, places.values())):
-        raise columns.missing(name, dict.fromkeys(key for keys in places for key in keys))
+            rows.append(_other_row(line, value, columns))
+    has_columns = any(map(columns.satisfied_by, places_by_keys.values()))
+    if rows and places_by_keys and not has_columns:
+        raise columns.missing(name, dict.fromkeys(key for keys in places_by_keys for key in keys))
     table = Table(rows)
-    for keys, found in places.items():
-        table.add_header(keys, found)
+    for keys, places in places_by_keys.items():
+        table.add_header(keys, places)
     return table

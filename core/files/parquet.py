@@ -8,6 +8,7 @@ from stancehouse.errors import InputError
 from stancehouse.files.decoding import check_unpacked
 from stancehouse.files.rows import Columns, Row, Table
 
+# What a cell takes once it is read, besides its text.
 _CELL_BYTES = 50
 
 
@@ -23,7 +24,7 @@ def _unpacked_bytes(chunk: Any) -> int:
 
 
 def _decoded(value: Any) -> Any:
-    """Some programs write text as binary."""
+    """A value, as text if it is UTF-8 bytes: some programs write text as binary."""
     if isinstance(value, bytes):
         with suppress(UnicodeDecodeError):
             return value.decode()
@@ -33,18 +34,19 @@ def _decoded(value: Any) -> Any:
 def _read(content: bytes, name: str, columns: Columns) -> Table:
     import pyarrow.parquet
 
-    about = pyarrow.parquet.read_metadata(io.BytesIO(content))
-    groups = map(about.row_group, range(about.num_row_groups))
-    cells = about.num_rows * about.num_columns
+    metadata = pyarrow.parquet.read_metadata(io.BytesIO(content))
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    cells = metadata.num_rows * metadata.num_columns
     check_unpacked(sum(group.total_byte_size for group in groups) + _CELL_BYTES * cells, name)
-    header = about.schema.to_arrow_schema().names
+    header = metadata.schema.to_arrow_schema().names
     places = columns.locate(header)
     if not columns.satisfied_by(places):
         raise columns.missing(name, header)
     used = [header[at] for at in places.values()]
-    flat = [column.path for column in about.schema if column.path in used]
-    read = pyarrow.parquet.ParquetFile(io.BytesIO(content), read_dictionary=flat).read(used)
-    arrays = [read.column(read.column_names.index(heading)) for heading in used]
+    # Repeated texts stay packed until it is known what they will take.
+    flat = [column.path for column in metadata.schema if column.path in used]
+    stored = pyarrow.parquet.ParquetFile(io.BytesIO(content), read_dictionary=flat).read(used)
+    arrays = [stored.column(stored.column_names.index(heading)) for heading in used]
     check_unpacked(sum(_unpacked_bytes(chunk) for one in arrays for chunk in one.chunks), name)
     table = Table([])
     table.add_header(header, places)
@@ -56,7 +58,7 @@ def _read(content: bytes, name: str, columns: Columns) -> Table:
 
 
 def parquet_table(content: bytes, name: str, columns: Columns) -> Table:
-    """Reads only the columns that are wanted, so the others may be of any type."""
+    """A Parquet file's rows. Columns that no field names are not read, so may be of any type."""
     import pyarrow
 
     try:

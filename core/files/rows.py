@@ -14,6 +14,9 @@ from stancehouse.text.normalise import printable, words
 _KEPT_CHARACTERS = 10_000
 _REPORTED_REJECTIONS = 20
 _LISTED_HEADINGS = 25
+_LISTED_CHARACTERS = 40
+_HEADING_CHARACTERS = 200
+_PLACEHOLDER_CHARACTERS = 40
 _PLACEHOLDERS = {"", "na", "nan", "null", "none", "unknown", "tbd", "غيرمعروف", "غيرمحدد"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 Item = TypeVar("Item")
@@ -22,11 +25,11 @@ Names = Mapping[str, tuple[str, ...]]
 
 def heading(name: object) -> str:
     """A column's name without its case, spacing, punctuation or Arabic article."""
-    return "".join(word.removeprefix("ال") for word in words(str(name)[:200]))
+    return "".join(word.removeprefix("ال") for word in words(str(name)[:_HEADING_CHARACTERS]))
 
 
 def storable(text: str) -> str:
-    """JSON and arguments can carry half of a surrogate pair, which UTF-8 can't."""
+    """A text that UTF-8 can hold. JSON and arguments may carry half of a surrogate pair."""
     return _SURROGATE.sub("\ufffd", text)
 
 
@@ -35,9 +38,11 @@ def counted(number: int, noun: str) -> str:
 
 
 def _listed(headings: Sequence[str]) -> str:
-    shown = [" ".join(printable(storable(name[:40])).split()) for name in headings]
-    more = len(shown) - _LISTED_HEADINGS
-    return ", ".join(shown[:_LISTED_HEADINGS]) + (f" and {more:,} more" if more > 0 else "")
+    """The first headings, cut short and safe to print, and a count of the rest."""
+    cut = [name[:_LISTED_CHARACTERS] for name in headings[:_LISTED_HEADINGS]]
+    shown = ", ".join(" ".join(printable(storable(name)).split()) for name in cut)
+    more = len(headings) - len(cut)
+    return f"{shown} and {more:,} more" if more else shown
 
 
 def _by_heading(names: Names) -> dict[str, list[str]]:
@@ -68,19 +73,22 @@ class Columns:
         """The position of each field that the header has. A column serves one field."""
         cells = [heading(cell) if cell is not None else "" for cell in header]
         export = next((names for mark, names in self._export_headings.items() if mark in cells), {})
-        found: dict[str, int] = {}
+        places: dict[str, int] = {}
         for field, accepted in (self._headings | export).items():
-            places = (cells.index(name) for name in accepted if name and name in cells)
-            if (place := next((at for at in places if at not in found.values()), None)) is not None:
-                found[field] = place
-        return found
+            named = [cells.index(name) for name in accepted if name and name in cells]
+            free = [at for at in named if at not in places.values()]
+            if free:
+                places[field] = free[0]
+        return places
 
-    def satisfied_by(self, found: Iterable[str]) -> bool:
-        return set(self.required) <= set(found)
+    def satisfied_by(self, fields: Iterable[str]) -> bool:
+        return set(self.required) <= set(fields)
 
     def missing(self, file: str, header: Iterable[object]) -> InputError:
-        cells = [str(cell)[:40] for cell in header if cell not in (None, "")]
-        absent = [f"'{self.names[f][0]}'" for f in self.required if f not in self.locate(cells)]
+        """The error for a header that lacks a required field."""
+        cells = [str(cell)[:_LISTED_CHARACTERS] for cell in header if cell not in (None, "")]
+        present = self.locate(cells)
+        absent = [f"'{self.names[field][0]}'" for field in self.required if field not in present]
         return InputError(
             f"{file} has no column {' or '.join(absent)}."
             f" It has: {_listed(cells) or 'none'}."
@@ -110,7 +118,10 @@ class Row:
     def optional(self, field: str) -> str | None:
         """The trimmed value, unless it is empty or stands for "unknown"."""
         text = self.text(field).strip()
-        return None if not text or "".join(words(text[:40])) in _PLACEHOLDERS else text
+        if not text:
+            return None
+        letters = "".join(words(text[:_PLACEHOLDER_CHARACTERS]))
+        return None if letters in _PLACEHOLDERS else text
 
 
 @dataclass
@@ -140,6 +151,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Rejection:
+    """A row that was left out, and why. `channel` names the file or feed that it came from."""
+
     channel: str
     line: int | None
     content: str
@@ -150,9 +163,11 @@ class Rejection:
 
 
 def reported_lines(rejections: list[Rejection]) -> Iterator[str]:
+    """What to tell the user: a line for each of the first rejections, and a count of the rest."""
     for rejection in rejections[:_REPORTED_REJECTIONS]:
         yield f"Left out: {str(rejection).rstrip('.')}."
-    if more := len(rejections[_REPORTED_REJECTIONS:]):
+    more = len(rejections) - _REPORTED_REJECTIONS
+    if more > 0:
         yield f"{more:,} more rows were left out. The table `rejections` has them all."
 
 
@@ -176,6 +191,7 @@ def all_or_nothing(rows: Iterable[Row], channel: str, convert: Callable[[Row], I
     """Converts each row, for readers whose result would mislead if a row were left out."""
     items, rejections = sift(rows, channel, convert)
     if rejections:
-        more = f" ({len(rejections) - 1} more rows have faults)" if rejections[1:] else ""
-        raise InputError(f"{rejections[0]}{more}.")
+        first, *others = rejections
+        more = f" ({len(others)} more rows have faults)" if others else ""
+        raise InputError(f"{first}{more}.")
     return items

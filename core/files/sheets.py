@@ -41,13 +41,13 @@ class Sheet:
 
     def by_row(self, areas: Iterable[Area]) -> dict[int, Area]:
         """The area that each of the sheet's rows is in. Of two that overlap, the higher wins."""
-        found: dict[int, Area] = {}
+        by_row: dict[int, Area] = {}
         reached = 0
         for area in sorted(areas, key=lambda area: area.rows.start):
             end = min(area.rows.stop, len(self.cells))
-            found.update(dict.fromkeys(range(max(area.rows.start, reached), end), area))
+            by_row.update(dict.fromkeys(range(max(area.rows.start, reached), end), area))
             reached = max(reached, end)
-        return found
+        return by_row
 
 
 def _area(first: tuple[int, int], last: tuple[int, int], address: str = "") -> Area:
@@ -59,7 +59,8 @@ def _sheet(book: Any, name: str, is_xlsx: bool, is_ods: bool) -> Sheet:
     sheet = Sheet(name, read.to_python(skip_empty_area=False))
     if not is_ods:
         sheet.merged = [_area(*corners) for corners in read.merged_cell_ranges]
-    for link in read.hyperlinks if is_xlsx else ():
+    links = read.hyperlinks if is_xlsx else ()
+    for link in links:
         if link.target:
             address = f"{link.target}#{link.location}" if link.location else link.target
             sheet.links.append(_area(link.range[0], link.range[1], address))
@@ -80,7 +81,7 @@ def _formula_address(formula: str, sheet: Sheet) -> str:
 
 
 def _add_formula_links(content: bytes, sheets: list[Sheet]) -> None:
-    """Calamine gives a formula's value only. openpyxl is slower, and gives the formula."""
+    """Adds the links of HYPERLINK formulas, with openpyxl: Calamine gives only their values."""
     import openpyxl
 
     book = openpyxl.load_workbook(io.BytesIO(content), read_only=True)
@@ -90,7 +91,8 @@ def _add_formula_links(content: bytes, sheets: list[Sheet]) -> None:
         size = {"max_row": len(sheet.cells), "max_col": len(sheet.cells[0])}
         for row, cells in enumerate(book[sheet.name].iter_rows(values_only=True, **size)):
             for column, cell in enumerate(cells):
-                if isinstance(cell, str) and (address := _formula_address(cell, sheet)):
+                address = _formula_address(cell, sheet) if isinstance(cell, str) else ""
+                if address:
                     sheet.links.append(_area((row, column), (row, column), address))
 
 
@@ -104,7 +106,7 @@ def _ods_places(elements: Iterable[Any], repeats: str) -> Iterator[tuple[range, 
 
 
 def _add_ods_areas(packed: ZipFile, sheets: list[Sheet]) -> None:
-    """Calamine reads neither links nor merged cells in ODS."""
+    """Adds the links and merged cells of an ODS file, where Calamine reads neither."""
     from lxml import etree
 
     root = etree.parse(packed.open(_ODS_CONTENT), etree.XMLParser(resolve_entities=False))

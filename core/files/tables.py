@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from stancehouse.files.decoding import decode, read_bytes
-from stancehouse.files.grids import delimited_table, spreadsheet_table
+from stancehouse.files.grids import delimited_table
 from stancehouse.files.objects import json_values, object_table
 from stancehouse.files.parquet import parquet_table
 from stancehouse.files.rows import Columns, Row, Table
+from stancehouse.files.spreadsheets import spreadsheet_table
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON = (".json", ".jsonl", ".ndjson", ".jsonld")
@@ -14,14 +15,22 @@ DELIMITED = (".csv", ".tsv", ".tab")
 TABLE_SUFFIXES = (*DELIMITED, *SPREADSHEETS, *JSON, ".parquet")
 
 
+def _is_json(text: str, suffix: str) -> bool:
+    """A known suffix is believed. Any other file is judged by its first character."""
+    if suffix in JSON:
+        return True
+    return suffix not in DELIMITED and text.lstrip().startswith(("{", "["))
+
+
 def table_in(content: bytes, name: str, columns: Columns) -> Table:
+    """The table in a file's bytes. The suffix of its `name` says what format they are in."""
     suffix = Path(name).suffix.lower()
     if suffix in SPREADSHEETS:
         return spreadsheet_table(content, name, columns)
     if suffix == ".parquet":
         return parquet_table(content, name, columns)
     text = decode(content, name)
-    if suffix in JSON or (suffix not in DELIMITED and text.lstrip().startswith(("{", "["))):
+    if _is_json(text, suffix):
         return object_table(json_values(text, name), name, columns)
     return delimited_table(text, name, columns)
 

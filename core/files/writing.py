@@ -17,21 +17,23 @@ _STARTS_FORMULA = rf"^(\s*[{_SIGNS}]|[\t\r])"
 _INNER_FORMULA = rf'([;\t])("*[{_SIGNS}]| +[=＝])|([\r\n])( *"*[=＝]|"*[{_SIGNS}]\S)'
 
 
-def _text(column: pl.Series) -> pl.Series:
+def _as_json(cell: object) -> str | None:
+    return None if cell is None else json.dumps(cell, ensure_ascii=False, default=str)
+
+
+def _flat_column(column: pl.Series) -> pl.Series:
     if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
-        cells = column.to_list()
-        dumped = [c if c is None else json.dumps(c, ensure_ascii=False, default=str) for c in cells]
-        return pl.Series(column.name, dumped, dtype=pl.String)
+        return pl.Series(column.name, list(map(_as_json, column.to_list())), dtype=pl.String)
     return column
 
 
 def flattened(frame: pl.DataFrame) -> pl.DataFrame:
     """Lists and structs as JSON text."""
-    return pl.DataFrame([_text(column) for column in frame])
+    return pl.DataFrame([_flat_column(column) for column in frame])
 
 
 def csv_text(frame: pl.DataFrame) -> str:
-    """Text that a spreadsheet would take for a formula gets an apostrophe before it."""
+    """A frame as CSV, with an apostrophe before what a spreadsheet would take for a formula."""
     texts = pl.selectors.string() | pl.selectors.categorical() | pl.selectors.enum()
     inner = texts.cast(pl.String).str.replace_all(_INNER_FORMULA, "${1}${3}'${2}${4}")
     guarded = inner.str.replace(_STARTS_FORMULA, "'$1")
@@ -55,14 +57,15 @@ def _excel(frame: pl.DataFrame, path: Path) -> None:
     with xlsxwriter.Workbook(path, options) as book:
         sheet = book.add_worksheet()
         # Without this, a text such as {=1+1} would still become a formula.
-        sheet.add_write_handler(str, lambda own, *cell: own.write_string(*cell))
+        sheet.add_write_handler(str, lambda worksheet, *cell: worksheet.write_string(*cell))
         flat.write_excel(book, sheet)
 
 
 def write_table(frame: pl.DataFrame, path: Path) -> None:
-    """The suffix chooses the format. CSV has the byte-order mark by which Excel knows UTF-8."""
+    """Writes a frame in the format that the path's suffix names."""
     match path.suffix.lower():
         case ".csv":
+            # Excel knows UTF-8 only by its byte-order mark.
             path.write_text(csv_text(frame), encoding="utf-8-sig", newline="")
         case ".xlsx":
             _excel(frame, path)

@@ -29,23 +29,55 @@ def test_nesting_is_read_up_to_the_limit_and_refused_past_it():
             read(value)
 
 
-def test_a_stream_is_refused_once_it_passes_the_limit(monkeypatch, tmp_path):
+def test_a_stream_is_refused_once_it_passes_the_limit(monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 2**20)
     assert len(read_limited(io.BytesIO(bytes(2**20)), "it")) == 2**20
     with pytest.raises(InputError, match="over 1 MB"):
         read_limited(io.BytesIO(bytes(2**20 + 1)), "it")
 
 
-def test_a_small_file_that_unpacks_to_a_large_one_is_refused(monkeypatch, tmp_path):
-    monkeypatch.setattr(limits, "UNPACKED_BYTES", 2**20)
-    with zipfile.ZipFile(tmp_path / "spaces.xlsx", "w", zipfile.ZIP_DEFLATED) as packed:
+def test_a_file_of_a_known_size_is_refused_unread():
+    stream = io.BytesIO(b"claim")
+    with pytest.raises(InputError, match="over 512 MB"):
+        read_limited(stream, "it", size=limits.FILE_BYTES + 1)
+    assert stream.tell() == 0
+
+
+def spaces(path):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as packed:
         packed.writestr("xl/sharedStrings.xml", " " * 2**21)
-    with xlsxwriter.Workbook(tmp_path / "corner.xlsx") as book:
-        book.add_worksheet().write_column("A1", ["claim", "The port closed"])
-        book.worksheets()[0].write("XFD1048576", "stray")
-    pl.DataFrame({"claim": ["word " * 1_000] * 1_000}).write_parquet(tmp_path / "long.parquet")
-    pl.DataFrame({"claim": ["a"] * 100_000}).write_parquet(tmp_path / "many.parquet")
-    for path in tmp_path.iterdir():
-        assert path.stat().st_size < 20_000
-        with pytest.raises(InputError, match=r"unpacks to over 1 MB|Cell limit exceeded"):
-            read_claims(path, IntakeOptions())
+
+
+def far_corner(path):
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["claim", "The port closed"])
+        sheet.write("XFD1048576", "stray")
+
+
+def long_texts(path):
+    pl.DataFrame({"claim": ["word " * 1_000] * 1_000}).write_parquet(path)
+
+
+def many_rows(path):
+    pl.DataFrame({"claim": ["a"] * 100_000}).write_parquet(path)
+
+
+@pytest.mark.parametrize(
+    ("write", "name", "cause"),
+    [
+        (spaces, "a.xlsx", "unpacks to over 1 MB"),
+        (far_corner, "a.xlsx", "Cell limit exceeded"),
+        (long_texts, "a.parquet", "unpacks to over 1 MB"),
+        (many_rows, "a.parquet", "unpacks to over 1 MB"),
+    ],
+)
+def test_a_small_file_that_unpacks_to_a_large_one_is_refused(
+    monkeypatch, tmp_path, write, name, cause
+):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 2**20)
+    path = tmp_path / name
+    write(path)
+    assert path.stat().st_size < 20_000
+    with pytest.raises(InputError, match=cause):
+        read_claims(path, IntakeOptions())

@@ -84,7 +84,8 @@ def test_bad_rows_are_kept_with_their_lines_and_the_rest_go_in():
 
 
 def test_a_stray_quote_swallows_no_other_row():
-    assert len(read('claim,date\n"Oil rose,\nGas fell,\nCoal rose,').sightings) == 3
+    intake = read('claim,date\n"Oil rose,\nGas fell,\nCoal rose,')
+    assert [row["text"] for row in intake.sightings] == ['"Oil rose', "Gas fell", "Coal rose"]
 
 
 def test_one_column_may_hold_unquoted_commas():
@@ -99,7 +100,8 @@ def test_an_unknown_column_is_asked_for_by_name():
 
 def test_a_broken_json_line_costs_only_itself():
     intake = read('{"claim": "Oil rose"}\n{"claim": \n' + "[" * 100_000, "claims.jsonl")
-    assert (len(intake.sightings), [r.line for r in intake.rejections]) == (1, [2, 3])
+    assert [row["text"] for row in intake.sightings] == ["Oil rose"]
+    assert [rejection.line for rejection in intake.rejections] == [2, 3]
 
 
 @pytest.mark.parametrize("content", [bytes(range(256)), CLEAN.encode() + b"\xff"])
@@ -114,6 +116,16 @@ def test_a_pair_keeps_its_document_exactly_and_a_bad_one_stops_the_file(tmp_path
     path.write_text("claim,document\nOil rose,Yes.\nGas fell,\n")
     with pytest.raises(InputError, match="line 3"):
         read_pairs(path)
+
+
+def test_a_long_cell_is_read_whole_and_the_csv_modules_limit_is_left_as_it_was(tmp_path):
+    usual = csv.field_size_limit()
+    assert usual < limits.DOCUMENT_CHARACTERS
+    document = "Oil rose, again. " * (usual // 10) + "Then it fell."
+    path = tmp_path / "pairs.csv"
+    path.write_text(f'claim,document\nOil rose,"{document}"\n')
+    assert read_pairs(path)["document"].to_list() == [document]
+    assert csv.field_size_limit() == usual
 
 
 def test_documents_come_from_tables_pages_and_text(tmp_path):
@@ -219,4 +231,6 @@ def test_real_desk_exports_go_in_whole_and_their_ratings_are_not_truth(public_da
     paths = sorted((public_data / "claim-files/desk-exports").iterdir())
     intakes = [read_claims(path, IntakeOptions()) for path in paths]
     assert [len(intake.sightings) for intake in intakes] == [32, 30, 33]
-    assert all(row["rating"] and row["truth"] is None for i in intakes for row in i.sightings)
+    sightings = [row for intake in intakes for row in intake.sightings]
+    assert [row["text"] for row in sightings if not row["rating"]] == []
+    assert {row["truth"] for row in sightings} == {None}
