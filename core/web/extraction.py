@@ -45,9 +45,9 @@ def pdf_article(content: bytes) -> Article:
     from stancehouse.web.pdf import pdf_details, pdf_text
 
     try:
-        about = pdf_details(content)
-        created = about.get("CreationDate", "").removeprefix("D:")[:8]
-        article = Article(pdf_text(content), about.get("Title") or None, parse_date(created))
+        details = pdf_details(content)
+        created = details.get("CreationDate", "").removeprefix("D:")[: len("YYYYMMDD")]
+        article = Article(pdf_text(content), details.get("Title") or None, parse_date(created))
     except Exception as error:
         raise InputError(f"it is not a readable PDF ({type(error).__name__})") from None
     return own_text(article)
@@ -64,19 +64,20 @@ def html_article(markup: str) -> Article:
     from stancehouse.web.furniture import cut_banners, cut_code, cut_pointers
     from stancehouse.web.page_dates import DATE_SEARCH, cut_edit_dates, publication_date
 
-    if (page := trafilatura.load_html(markup)) is None:
+    page = trafilatura.load_html(markup)
+    if page is None:
         raise InputError(_EMPTY)
     cut_code(page)
     had_banner = cut_banners(page)
     cut_pointers(page)
     cut_edit_dates(page)
     # Asked for along with the text, the metadata would cost a guess at the language too.
-    about = trafilatura.extract_metadata(page, date_config=DATE_SEARCH)
-    found = trafilatura.bare_extraction(page, prune_xpath=["//nav"], include_comments=False)
-    if not isinstance(found, trafilatura.settings.Document) or not found.text:
+    metadata = trafilatura.extract_metadata(page, date_config=DATE_SEARCH)
+    body = trafilatura.bare_extraction(page, prune_xpath=["//nav"], include_comments=False)
+    if not isinstance(body, trafilatura.settings.Document) or not body.text:
         raise InputError(_WALL if had_banner else _EMPTY)
-    published = publication_date(page, parse_date(about.date), script_language(found.text))
-    article = Article(found.text, about.title, published, about.url or _saved_from(markup))
+    published = publication_date(page, parse_date(metadata.date), script_language(body.text))
+    article = Article(body.text, metadata.title, published, metadata.url or _saved_from(markup))
     return own_text(article, had_banner)
 
 

@@ -14,12 +14,13 @@ from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 from protego import Protego
 from w3lib.html import get_meta_refresh
 
+from stancehouse.addresses import host, is_web_address
 from stancehouse.errors import InputError
 from stancehouse.settings import Settings
-from stancehouse.sources import host, is_web_address
 from stancehouse.state import State
 from stancehouse.web.extraction import Article, extract
 from stancehouse.web.http import AGENT, Client, PrivateAddressError, Reply, WebError
+from stancehouse.web.pacing import Hold
 from stancehouse.web.robots import parse_robots
 
 REDIRECTS = 5
@@ -43,14 +44,17 @@ class Validators(NamedTuple):
 
     def conditions(self, url: str) -> dict[str, str]:
         """The headers for a request. They say nothing of a page that a redirect now leads to."""
+        if url != self.url:
+            return {}
         headers = {"If-None-Match": self.etag, "If-Modified-Since": self.last_modified}
-        return {name: value for name, value in headers.items() if value and url == self.url}
+        return {name: value for name, value in headers.items() if value}
 
 
 @dataclass(frozen=True)
 class Fetched:
-    """`url` is the address asked for; the article's own is where the redirects ended.
+    """What came of asking for a page: its article, or the reason why there is none.
 
+    `url` is the address asked for; the article's own is where the redirects ended.
     `unchanged` says that the stored version is still the page's. `barred` says that our own
     settings refused the address, so the refusal ends when they change. `status` is the HTTP status
     with which the page itself was refused.
@@ -68,6 +72,8 @@ class Fetched:
 
 @dataclass
 class _Host:
+    """What a fetcher's threads share about one host. `robots` has the rules of each origin."""
+
     lock: threading.Lock = field(default_factory=threading.Lock)
     robots_lock: threading.Lock = field(default_factory=threading.Lock)
     robots: dict[str, Protego | WebError] = field(default_factory=dict)
@@ -76,6 +82,7 @@ class _Host:
 
 
 def redirect_target(url: str, reply: Reply) -> str | None:
+    """Where the reply from `url` redirects to, if it does."""
     if reply.status not in (301, 302, 303, 307, 308) or "Location" not in reply.headers:
         return None
     # Headers arrive as Latin-1, and Arabic sites send their paths in raw UTF-8.
@@ -101,7 +108,7 @@ def unfetched(url: str, error: WebError) -> Fetched:
 
 
 def _unparsed(url: str, error: Exception) -> Fetched:
-    """Parsers meet anything on the open web, and one page must not stop the others."""
+    """A parser's error as the page's reason, since one page must not stop the others."""
     return Fetched(url, reason=f"it could not be parsed ({type(error).__name__})")
 
 
@@ -121,15 +128,16 @@ class Fetcher:
     """Sends one request at a time to a host, obeying its robots.txt and Retry-After."""
 
     def __init__(self, settings: Settings, state: State) -> None:
-        self._settings = limits = settings.fetch
+        self._settings = settings.fetch
         self._state = state
         self._client = Client(
             settings.contact,
-            limits.deadline_seconds,
-            int(limits.max_mb * 2**20),
-            limits.allowed_networks,
-            limits.use_proxy,
+            seconds=settings.fetch.deadline_seconds,
+            max_bytes=int(settings.fetch.max_mb * 2**20),
+            allowed=settings.fetch.allowed_networks,
+            use_proxy=settings.fetch.use_proxy,
         )
+        self._longest_wait = max(_LONGEST_WAIT_SECONDS, settings.fetch.host_delay_seconds)
         self._hosts: dict[str, _Host] = {}
 
     def _host(self, url: str) -> _Host:
@@ -139,29 +147,31 @@ class Fetcher:
         """Waits for as long as the host asked, in this run or an earlier one."""
         site = self._host(url)
         if site.resting_until is None:
-            site.resting_until = self._state.get(f"retry-after {host(url)}") or 0
+            site.resting_until = Hold(self._state, host(url)).ends_at()
         wait = site.resting_until - time.time()
-        if wait > max(_LONGEST_WAIT_SECONDS, self._settings.host_delay_seconds):
+        if wait > self._longest_wait:
             raise WebError("the site asked us to wait", transient=True)
         time.sleep(max(wait, 0))
 
     def _begin_rest(self, url: str, reply: Reply) -> None:
         rest = _REST_SECONDS if reply.retry_after is None else reply.retry_after
-        self._host(url).resting_until = until = time.time() + rest
+        self._host(url).resting_until = time.time() + rest
+        # Only a wait that the host itself named outlives the run.
         if reply.retry_after:
-            self._state.put(f"retry-after {host(url)}", until, rest)
+            Hold(self._state, host(url)).begin(rest)
 
     def _await_turn(self, site: _Host, queued_at: float) -> None:
         """Waits out the pause after the host's last page."""
         wait = site.next_page_at - time.time()
-        is_long = wait > max(_LONGEST_WAIT_SECONDS, self._settings.host_delay_seconds)
-        if is_long and site.next_page_at - queued_at > _LONGEST_QUEUE_SECONDS:
+        time_in_queue = site.next_page_at - queued_at
+        if wait > self._longest_wait and time_in_queue > _LONGEST_QUEUE_SECONDS:
             raise WebError("the site asked us to wait", transient=True)
         time.sleep(max(wait, 0))
 
     def _request(self, url: str, delay: float, is_new_page: bool, **request: Any) -> Reply:
-        """After it, the host is left alone for `delay`, or if it was slow, as long as it took.
+        """Sends a request when its host is free.
 
+        After it, the host is left alone for `delay`, or if it was slow, as long as it took.
         Only a new page waits for that pause: robots.txt and the rest of a redirect do not.
         """
         site, queued_at = self._host(url), time.time()
@@ -181,20 +191,26 @@ class Fetcher:
             return reply
 
     def _robots_text(self, origin: str) -> str:
-        """By RFC 9309: a missing file allows everything, and an unreachable one nothing."""
-        if (stored := self._state.get(f"robots {origin}")) is not None:
+        """An origin's robots.txt, stored or downloaded.
+
+        By RFC 9309, a missing file allows everything, and an unreachable one nothing.
+        """
+        key = f"robots {origin}"
+        stored = self._state.get(key)
+        if stored is not None:
             return str(stored)
         url = f"{origin}/robots.txt"
         for _ in range(REDIRECTS + 1):
             reply = self._request(url, delay=0, is_new_page=False)
-            if (target := redirect_target(url, reply)) is None or not is_web_address(target):
+            target = redirect_target(url, reply)
+            if target is None or not is_web_address(target):
                 break
             url = target
         if reply.may_pass:
             raise WebError(f"HTTP {reply.status} for robots.txt", transient=True)
         content = reply.body[:_ROBOTS_BYTES] if reply.status < 300 else b""
         text = content.decode("utf-8-sig", "replace")
-        self._state.put(f"robots {origin}", text, _ROBOTS_SECONDS)
+        self._state.put(key, text, _ROBOTS_SECONDS)
         return text
 
     def _rules(self, url: str) -> Protego:
@@ -206,7 +222,8 @@ class Fetcher:
                     site.robots[origin] = parse_robots(self._robots_text(origin))
                 except WebError as error:
                     site.robots[origin] = error
-        if isinstance(rules := site.robots[origin], WebError):
+        rules = site.robots[origin]
+        if isinstance(rules, WebError):
             raise rules.with_traceback(None)
         return rules
 
@@ -226,9 +243,11 @@ class Fetcher:
             reply = self._request(
                 url, delay, is_new_page, headers=conditions, accept=_ACCEPT, cookies=cookies
             )
-            if target := redirect_target(url, reply) or _refresh_target(url, reply):
+            target = redirect_target(url, reply) or _refresh_target(url, reply)
+            is_unchanged = reply.status == 304 and bool(conditions)
+            if target:
                 url = target
-            elif reply.status == 200 or (reply.status == 304 and conditions):
+            elif reply.status == 200 or is_unchanged:
                 return url, reply
             else:
                 raise WebError(f"HTTP {reply.status}", reply.may_pass, reply.status)
@@ -261,5 +280,6 @@ class Fetcher:
             by_host[host(url)].append(url)
         # Taking hosts in turn keeps the workers from queueing behind one of them.
         in_turn = [url for url in chain(*zip_longest(*by_host.values())) if url]
+        validators = [known.get(url) if known else None for url in in_turn]
         with ThreadPoolExecutor(self._settings.workers) as pool:
-            return list(pool.map(self.fetch, in_turn, map((known or {}).get, in_turn)))
+            return list(pool.map(self.fetch, in_turn, validators))

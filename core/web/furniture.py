@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from lxml.html import HtmlElement
 
@@ -39,12 +39,16 @@ def cut_code(page: HtmlElement) -> None:
 
 def _is_banner(element: HtmlElement) -> bool:
     names = f"{element.get('id', '')} {element.get('class', '')}"
-    if not _BANNER_NAME.search(names) or not _BANNER_NAME.search(_TOPIC_NAME.sub("", names)):
+    if not _BANNER_NAME.search(names):
+        return False
+    if not _BANNER_NAME.search(_TOPIC_NAME.sub("", names)):
         return False
     if element.xpath("descendant-or-self::*[self::article or self::main or self::h1]"):
         return False
     text = " ".join(element.itertext())
-    return bool(_BANNER_TOPIC.search(text)) and (is_notice(text) or addresses_reader(text))
+    if not _BANNER_TOPIC.search(text):
+        return False
+    return is_notice(text) or addresses_reader(text)
 
 
 def cut_banners(page: HtmlElement) -> bool:
@@ -65,11 +69,17 @@ def _within(element: HtmlElement, *tags: str) -> HtmlElement | None:
     return element if element.tag in tags else next(element.iterancestors(*tags), None)
 
 
-def _rewrite(piece: Any, text: str) -> None:
-    if piece.is_tail:
-        piece.getparent().tail = text
-    else:
-        piece.getparent().text = text
+class _Cut(NamedTuple):
+    """A piece of text, as XPath returns it, and what is to be left of it."""
+
+    piece: Any
+    kept: str
+
+    def make(self) -> None:
+        if self.piece.is_tail:
+            self.piece.getparent().tail = self.kept
+        else:
+            self.piece.getparent().text = self.kept
 
 
 def _is_teaser(block: HtmlElement | None) -> bool:
@@ -80,7 +90,8 @@ def _is_teaser(block: HtmlElement | None) -> bool:
     text = " ".join(block.text_content().split())
     if linked >= len(text) - 1:
         return True
-    return 2 * linked > len(text) and not text.endswith(".")
+    is_mostly_links = 2 * linked > len(text)
+    return is_mostly_links and not text.endswith(".")
 
 
 def cut_pointers(page: HtmlElement) -> None:
@@ -90,18 +101,23 @@ def cut_pointers(page: HtmlElement) -> None:
     cuts = []
     for piece in page.xpath("//body//text()[normalize-space()]"):
         text = piece.strip()
-        if pointer := _POINTER_AT_END.search(text, len(text) - _LONGEST_POINTER):
+        pointer = _POINTER_AT_END.search(text, len(text) - _LONGEST_POINTER)
+        if pointer:
             pointing_from = _within(_holder(piece), *_BLOCKS)
-            label = (piece, piece.rstrip().removesuffix(pointer[0]))
+            # The words are cut only if a headline follows them.
+            pointer_cut = _Cut(piece, kept=piece.rstrip().removesuffix(pointer[0]))
         elif pointing_from is not None and any(map(str.isalnum, text)):
             block = _within(_holder(piece), *_BLOCKS)
-            is_link = _within(_holder(piece), "a") is not None
-            if is_link if block is pointing_from else is_teaser(block):
-                cuts += [label, (piece, "")]
+            if block is pointing_from:
+                is_headline = _within(_holder(piece), "a") is not None
+            else:
+                is_headline = is_teaser(block)
+            if is_headline:
+                cuts += [pointer_cut, _Cut(piece, kept="")]
             else:
                 pointing_from = None
-    for piece, kept in cuts:
-        _rewrite(piece, kept)
+    for cut in cuts:
+        cut.make()
 
 
 def without_furniture(text: str) -> str:

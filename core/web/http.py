@@ -24,13 +24,16 @@ from stancehouse.web.networks import Network, is_allowed, is_private_host, resol
 
 AGENT = "stancehouse"
 _LONGEST_WAIT_SECONDS = 86_400
+_SHORTEST_TIMEOUT_SECONDS = 0.001
+_CHUNK_BYTES = 65_536
 _PROXY_HINT = "the environment names a proxy: to use it, set use_proxy = true under [fetch]"
 
 
 class WebError(Exception):
-    """Its message holds no address or header, since either may carry a key.
+    """A request that failed. If it is `transient`, a later one may not.
 
-    `status` is the HTTP status with which a page was refused.
+    Its message holds no address or header, since either may carry a key. `status` is the HTTP
+    status with which a page was refused.
     """
 
     def __init__(self, reason: str, transient: bool, status: int | None = None) -> None:
@@ -96,7 +99,7 @@ def _proxy_for(url: str) -> str | None:
     return requests.utils.select_proxy(url, requests.utils.get_environ_proxies(url))
 
 
-class _Watched(HTTPAdapter):
+class _GuardedAdapter(HTTPAdapter):
     """Connects only to addresses that it has checked, and hangs up at the deadline.
 
     A timeout bounds each read, so a server that sends a byte a second would never meet it.
@@ -121,14 +124,21 @@ class _Watched(HTTPAdapter):
             with suppress(OSError):
                 opened.shutdown(socket.SHUT_RDWR)
 
+    def _permits(self, address: str) -> bool:
+        return self._allowed is None or is_allowed(address, self._allowed)
+
     def _open(self, connection: Any) -> socket.socket:
         addresses = resolve(connection.host)
-        if self._allowed is not None and not all(is_allowed(a, self._allowed) for a in addresses):
+        if not all(map(self._permits, addresses)):
             raise PrivateAddressError
-        for tried, address in enumerate(addresses):
-            seconds = (self._deadline - time.monotonic()) / min(2, len(addresses) - tried)
+        for number, address in enumerate(addresses, 1):
+            seconds = self._deadline - time.monotonic()
+            if number < len(addresses):
+                # An address that never answers must leave time for the next.
+                seconds /= 2
+            timeout = max(seconds, _SHORTEST_TIMEOUT_SECONDS)
             with suppress(OSError):
-                opened = socket.create_connection((address, connection.port), max(seconds, 0.001))
+                opened = socket.create_connection((address, connection.port), timeout)
                 # TLS takes the socket over, so the timer needs a handle of its own.
                 self._sockets.append(opened.dup())
                 return opened
@@ -137,7 +147,7 @@ class _Watched(HTTPAdapter):
     def get_connection_with_tls_context(self, *args: Any, **kwargs: Any) -> Any:
         pool: Any = super().get_connection_with_tls_context(*args, **kwargs)
         opener = {"_new_conn": lambda connection: self._open(connection)}
-        pool.ConnectionCls = type("WatchedConnection", (pool.ConnectionCls,), opener)
+        pool.ConnectionCls = type("GuardedConnection", (pool.ConnectionCls,), opener)
         return pool
 
     def close(self) -> None:
@@ -149,7 +159,7 @@ class _Watched(HTTPAdapter):
 
 @dataclass(frozen=True)
 class Client:
-    """Follows no redirect, and keeps cookies only in a jar that it is given.
+    """Sends one request, follows no redirect, and keeps cookies only in a jar that it is given.
 
     With `allowed` set, it refuses private addresses outside those networks. It then uses the
     environment's proxy only with `use_proxy`, since a proxy resolves names out of its sight.
@@ -204,7 +214,8 @@ class Client:
         url, body = str(request.url), io.BytesIO()
         proxy = self._proxy(url)
         # The proxy is the user's own choice, and is usually on a private network.
-        with closing(_Watched(self.seconds, None if proxy else self.allowed)) as adapter:
+        allowed = None if proxy else self.allowed
+        with closing(_GuardedAdapter(self.seconds, allowed)) as adapter:
             try:
                 response = self._download(adapter, request, proxy, sink or body)
                 failure = None
@@ -227,17 +238,21 @@ class Client:
 
     def _download(
         self,
-        adapter: _Watched,
+        adapter: _GuardedAdapter,
         request: requests.PreparedRequest,
         proxy: str | None,
         sink: IO[bytes],
     ) -> requests.Response:
         proxies = {"all": proxy} if proxy else {}
         verify = os.environ.get("REQUESTS_CA_BUNDLE") or True
-        with adapter.send(request, True, self.seconds, verify, proxies=proxies) as response:
+        response = adapter.send(
+            request, stream=True, timeout=self.seconds, verify=verify, proxies=proxies
+        )
+        with response:
             size = 0
-            for chunk in response.iter_content(65_536):
-                if (size := size + len(chunk)) > self.max_bytes:
+            for chunk in response.iter_content(_CHUNK_BYTES):
+                size += len(chunk)
+                if size > self.max_bytes:
                     raise WebError(f"over {self.max_bytes / 2**20:g} MB", transient=False)
                 sink.write(chunk)
             return response

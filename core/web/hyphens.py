@@ -5,6 +5,7 @@ from functools import cache
 
 from spellchecker import SpellChecker
 
+_SOFT_HYPHEN = "\u00ad"
 _BREAK = re.compile(r"\b(\w+) ?([-\u2010\u00ad])\n(?=(\w+))")
 
 
@@ -15,18 +16,24 @@ def _english() -> SpellChecker:
 
 def _is_one_word(head: str, tail: str) -> bool:
     """Whether the hyphen is the printer's, as in ter-minal, and not the writer's: well-known."""
-    if not (head + tail).isalpha() or not (head + tail).isascii():
+    joined = head + tail
+    if not (joined.isalpha() and joined.isascii()):
         return False
-    if head + tail in _english():
+    if joined in _english():
         return True
-    return tail.islower() and not (head in _english() and tail in _english())
+    are_two_words = head in _english() and tail in _english()
+    return tail.islower() and not are_two_words
 
 
-def _mended(found: re.Match[str]) -> str:
-    head, hyphen, tail = found.groups()
-    if found[0].endswith(" -\n"):
+def _mended(line_break: re.Match[str]) -> str:
+    """The end of a line, ready for the next line to follow it."""
+    head, hyphen, tail = line_break.groups()
+    is_dash = line_break[0].endswith(" -\n")
+    if is_dash:
         return f"{head} - "
-    return head if hyphen == "\u00ad" or _is_one_word(head, tail) else f"{head}-"
+    if hyphen == _SOFT_HYPHEN or _is_one_word(head, tail):
+        return head
+    return f"{head}-"
 
 
 def join_lines(lines: list[str]) -> str:

@@ -24,7 +24,8 @@ def is_allowed(address: str, allowed: Sequence[Network]) -> bool:
 
 def resolve(name: str) -> list[str]:
     """A host's IP addresses. Raises `OSError` if it has none."""
-    return [str(entry[4][0]) for entry in socket.getaddrinfo(name, None, type=socket.SOCK_STREAM)]
+    entries = socket.getaddrinfo(name, None, type=socket.SOCK_STREAM)
+    return [str(socket_address[0]) for *_, socket_address in entries]
 
 
 def is_private_host(name: str, allowed: Sequence[Network]) -> bool:

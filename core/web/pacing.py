@@ -38,12 +38,19 @@ class Hold:
     state: State
     name: str
 
+    @property
+    def _key(self) -> str:
+        return f"retry-after {self.name}"
+
     def begin(self, seconds: float) -> None:
-        self.state.put(f"retry-after {self.name}", time.time() + seconds, seconds)
+        self.state.put(self._key, time.time() + seconds, seconds)
+
+    def ends_at(self) -> float:
+        """The Unix time at which the hold ends, or 0 if there is none."""
+        return self.state.get(self._key) or 0
 
     def seconds_left(self) -> float:
-        until = self.state.get(f"retry-after {self.name}") or 0
-        return max(0.0, until - time.time())
+        return max(0.0, self.ends_at() - time.time())
 
     def sit_out(self, longest_seconds: float) -> bool:
         """Sleeps until the hold is over and returns True, unless that would take too long."""

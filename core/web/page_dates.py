@@ -57,6 +57,17 @@ def _first_date(texts: Iterable[str]) -> date | None:
     return next(filter(None, map(parse_date, texts)), None)
 
 
+def _is_edit_dateline(element: HtmlElement) -> bool:
+    """Whether an element says no more than "Updated 5 June 2022"."""
+    if not _EDIT_WORDS.match((element.text or "").lstrip()):
+        return False
+    text = _short_text(element)
+    is_sentence = text.endswith(".") and not text.endswith(".m.")
+    if is_sentence:
+        return False
+    return bool(_EDIT_WORDS.fullmatch(text) and _DATE_TEXT.search(text))
+
+
 def cut_edit_dates(page: HtmlElement) -> None:
     """Removes the dates of later edits, which the extractor would take for the first date."""
     for element in list(page.iter("meta", "time")):
@@ -66,11 +77,8 @@ def cut_edit_dates(page: HtmlElement) -> None:
     for script in page.xpath(_LINKED_DATA):
         script.text = _LINKED_MODIFIED.sub('"dateModified": ""', script.text or "")
     for element in list(page.iter(*_DATELINE_TAGS)):
-        if element is not page and _EDIT_WORDS.match((element.text or "").lstrip()):
-            text = _short_text(element)
-            is_sentence = text.endswith(".") and not text.endswith(".m.")
-            if _EDIT_WORDS.fullmatch(text) and _DATE_TEXT.search(text) and not is_sentence:
-                element.drop_tree()
+        if element is not page and _is_edit_dateline(element):
+            element.drop_tree()
 
 
 def _linked_things(page: HtmlElement) -> Iterator[Any]:
@@ -95,7 +103,7 @@ def _stated_date(page: HtmlElement) -> date | None:
 
 
 def _is_beside_article(element: HtmlElement) -> bool:
-    """Mastheads show today's date, and side columns the dates of other stories."""
+    """Whether an element is in the page's frame, where dates are today's or other stories'."""
     around = {ancestor.tag for ancestor in element.iterancestors()}
     if around & {"nav", "aside"}:
         return True
@@ -103,6 +111,7 @@ def _is_beside_article(element: HtmlElement) -> bool:
         return False
     if "footer" in around:
         return True
+    # The masthead is what comes before the first heading.
     return bool(element.xpath("following::h1[1]")) and not element.xpath("preceding::h1[1]")
 
 
@@ -122,9 +131,12 @@ def _written_date(page: HtmlElement) -> date | None:
 
 def publication_date(page: HtmlElement, guessed: date | None, language: str) -> date | None:
     """The day on which a page first appeared. `guessed` is the extractor's answer."""
-    if stated := _stated_date(page):
-        # A day apart, they are one moment: in UTC, and in the publisher's zone as in its address.
-        return guessed if guessed and abs((guessed - stated).days) <= 1 else stated
+    stated = _stated_date(page)
+    # A day apart, they are one moment: in UTC, and in the publisher's zone as in its address.
+    if stated and guessed and abs((guessed - stated).days) <= 1:
+        return guessed
+    if stated:
+        return stated
     # The extractor can't read an Arabic dateline, and takes any date in figures instead.
     if language == "ar":
         return _written_date(page) or guessed

@@ -17,7 +17,7 @@ from stancehouse.text.language import script_language
 from stancehouse.web.hyphens import join_lines
 from stancehouse.web.reading_order import reading_order, with_arabic_turned
 
-MAX_PAGES = 200
+_MOST_PAGES = 200
 # Arabic and Latin fonts sit at different heights on one line.
 _LAYOUT = LAParams(line_overlap=0.1)
 _ARABIC = re.compile("[\u0621-\u064a\ufb50-\ufdff\ufe70-\ufefc]")
@@ -29,6 +29,8 @@ _SENTENCE_ENDS = (".", "!", "?", "؟", ":")
 _RUNNING_WORDS = 3
 # As a multiple of the column before it.
 _WIDEST_NEXT_COLUMN = 1.3
+# As pdfminer weighs them when it orders the boxes of a page.
+_WEIGHT_ACROSS, _WEIGHT_UP = 0.5, 1.5
 
 
 class _Line(NamedTuple):
@@ -61,22 +63,28 @@ def _glyphs(line: LTTextLine) -> list[str]:
     return glyphs
 
 
+def _nearness_to_top_right(part: Any) -> float:
+    return _WEIGHT_ACROSS * part.x1 + _WEIGHT_UP * (part.y0 + part.y1)
+
+
 def _from_the_right(groups: Iterable[Any]) -> Iterator[LTTextBox]:
     """The boxes in pdfminer's own order, mirrored: from the top, and the right column first."""
-    across, down = 0.5, 1.5
     stack = list(groups)
     while stack:
-        if isinstance(group := stack.pop(), LTTextBox):
+        group = stack.pop()
+        if isinstance(group, LTTextBox):
             yield group
         else:
-            stack += sorted(group, key=lambda part: across * part.x1 + down * (part.y0 + part.y1))
+            stack += sorted(group, key=_nearness_to_top_right)
 
 
 def _boxes(page: LTPage) -> Iterator[tuple[LTTextBox, bool]]:
     """A page's boxes of text in reading order, each with whether it reads from the right."""
     boxes = [box for box in page if isinstance(box, LTTextBox)]
     arabic_page = script_language("".join(box.get_text() for box in boxes)) == "ar"
-    for box in _from_the_right(page.groups or boxes) if arabic_page else boxes:
+    if arabic_page:
+        boxes = list(_from_the_right(page.groups or boxes))
+    for box in boxes:
         drawn = box.get_text()
         opens_in_arabic = _ARABIC.match(drawn.partition("\n")[0].rstrip()[-1:])
         has_no_letters = not any(map(str.isalpha, drawn))
@@ -91,7 +99,7 @@ def _read(line: LTTextLine, from_right: bool, previous: _Line | None) -> _Line:
         text = with_arabic_turned(_glyphs(line))
     elif from_right and (continues or _ARABIC.search(text)):
         text = reading_order(_glyphs(line), continues)
-    plain = _LIGATURES_AND_SHAPES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    plain = _LIGATURES_AND_SHAPES.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
     return _Line(plain.strip(), line)
 
 
@@ -103,7 +111,8 @@ def _carries_on(paragraph: list[_Line], box: LTTextBox) -> bool:
     is_cut = len(paragraph) > 1 and not last.text.endswith(_SENTENCE_ENDS)
     is_next_column = box.y1 > last.drawn.y1 and not box.is_hoverlap(last.drawn)
     fits = box.width < _WIDEST_NEXT_COLUMN * max(line.drawn.width for line in paragraph)
-    return is_cut and is_next_column and fits and len(last.text.split()) >= _RUNNING_WORDS
+    is_running_text = len(last.text.split()) >= _RUNNING_WORDS
+    return is_cut and is_next_column and fits and is_running_text
 
 
 def pdf_text(content: bytes) -> str:
@@ -111,7 +120,7 @@ def pdf_text(content: bytes) -> str:
     paragraphs: list[str] = []
     lines: list[_Line] = []
     previous = None
-    for page in extract_pages(io.BytesIO(content), maxpages=MAX_PAGES, laparams=_LAYOUT):
+    for page in extract_pages(io.BytesIO(content), maxpages=_MOST_PAGES, laparams=_LAYOUT):
         for box, from_right in _boxes(page):
             if lines and not _carries_on(lines, box):
                 paragraphs.append(join_lines([line.text for line in lines]))
@@ -124,7 +133,7 @@ def pdf_text(content: bytes) -> str:
 
 
 def pdf_details(content: bytes) -> dict[str, str]:
-    """Its `Title`, `CreationDate` and the like."""
+    """A PDF's `Title`, `CreationDate` and the like."""
     entries = PDFDocument(PDFParser(io.BytesIO(content))).info
     values = {name: resolve1(value) for entry in entries for name, value in entry.items()}
     return {name: decode_text(value) for name, value in values.items() if isinstance(value, bytes)}

@@ -10,8 +10,11 @@ _AGENT_LINE = re.compile(r"\s*user[- ]?agent[\s:]+(?P<token>[a-z_-]+|\*[^\s#]+)"
 
 
 def _with_plain_agent(line: str) -> str:
-    """RFC 9309 compares whole product tokens, whereas Protego takes any prefix of our name for
-    us, and our name with a version for someone else."""
+    """A line, with any agent that it names reduced to us or "another".
+
+    RFC 9309 compares whole product tokens, whereas Protego takes any prefix of our name for us,
+    and our name with a version for someone else.
+    """
     named = _AGENT_LINE.match(line)
     if named is None:
         return line

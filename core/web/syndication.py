@@ -21,7 +21,10 @@ _HARMLESS_VALUE = re.compile(rb"""(?<=")(?:&#\w{1,7};|[^"&%]{0,30})"|(?<=')[^'&%
 
 @dataclass(frozen=True)
 class Entry:
-    """`written_date` is as the feed has it. `source_*` credit the publisher of a borrowed item."""
+    """An item of a feed.
+
+    `written_date` is as the feed has it. `source_*` credit the publisher of a borrowed item.
+    """
 
     title: str
     summary: str
@@ -70,7 +73,7 @@ def feed_entries(
     lowered = {key.lower(): value for key, value in (headers or {}).items()}
     lowered.pop("content-encoding", None)
     utf8 = convert_to_utf8(lowered, content, {})
-    if not all(_HARMLESS_VALUE.match(utf8, found.end()) for found in _ENTITY.finditer(utf8)):
+    if not all(_HARMLESS_VALUE.match(utf8, entity.end()) for entity in _ENTITY.finditer(utf8)):
         raise InputError(f"{name} declares long or nested XML entities, which no feed needs.")
     # Given bare bytes, feedparser may open them as a file name.
     feed = feedparser.parse(io.BytesIO(content), response_headers=lowered)

@@ -97,7 +97,7 @@ def _sentences(line: str) -> list[str]:
     return [one for one in _SENTENCE_END.split(unquoted) if not _REPORTED.search(one)]
 
 
-def _bars(sentence: str) -> bool:
+def _bars_the_way(sentence: str) -> bool:
     return bool(_GATE.search(sentence) or _GATE_HEADING.fullmatch(sentence))
 
 
@@ -115,7 +115,8 @@ def is_notice(line: str) -> bool:
     if not notices:
         return False
     spoken = [one for one in sentences if one in notices or _TO_THE_READER.search(one)]
-    return notices[0] == sentences[0] or 2 * sum(map(len, spoken)) > len(line)
+    is_mostly_spoken = 2 * sum(map(len, spoken)) > len(line)
+    return notices[0] == sentences[0] or is_mostly_spoken
 
 
 def only_notices(text: str, title: str | None, had_banner: bool = False) -> bool:
@@ -135,6 +136,7 @@ def only_notices(text: str, title: str | None, had_banner: bool = False) -> bool
     lengths = [len(line.split()) for line in rest if not addresses_reader(line)]
     stated_words = sum(length for length in lengths if length >= _STATEMENT_WORDS)
     sentences = [sentence for line in lines for sentence in _sentences(line)]
-    if any(map(_bars, [normalise(title or ""), *sentences])):
+    if any(map(_bars_the_way, [normalise(title or ""), *sentences])):
         return stated_words < _TEASER_WORDS
-    return (had_banner or len(rest) < len(lines)) and not stated_words
+    has_notice = had_banner or len(rest) < len(lines)
+    return has_notice and not stated_words

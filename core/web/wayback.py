@@ -6,8 +6,9 @@ from datetime import date
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from stancehouse.addresses import is_web_address
+from stancehouse.page_keys import page_key
 from stancehouse.settings import Settings, WaybackSettings
-from stancehouse.sources import is_web_address, page_key
 from stancehouse.state import State
 from stancehouse.web.fetcher import REDIRECTS, Fetched, read_page, redirect_target, unfetched
 from stancehouse.web.http import Client, PrivateAddressError, Reply, WebError, http_time
@@ -24,7 +25,7 @@ _CAPTURE_ADDRESS = re.compile(r"/web/(?P<timestamp>\d{14})(?:id_)?/(?P<original>
 
 
 class Capture(NamedTuple):
-    """`fetched` and its article have the page's own address. `captured` is a day in UTC."""
+    """A page under its own address, and the day, in UTC, on which it was captured."""
 
     fetched: Fetched
     captured: date | None = None
@@ -53,16 +54,16 @@ def _without_secrets(url: str) -> str:
 
 
 class Wayback:
-    """Threads may share one. Make it only if `settings.wayback` is set."""
+    """A client of the Wayback Machine, for when `settings.wayback` is set. Threads may share it."""
 
     def __init__(self, settings: Settings, state: State) -> None:
-        own = settings.wayback or WaybackSettings()
-        self._base_url = own.base_url.rstrip("/")
+        wayback = settings.wayback or WaybackSettings()
+        self._base_url = wayback.base_url.rstrip("/")
         self._allowed = settings.fetch.allowed_networks
         max_bytes = int(settings.fetch.max_mb * 2**20)
-        self._client = Client(settings.contact, own.timeout_seconds, max_bytes)
-        self._lookups = Pace(state, "wayback index", own.requests_per_minute)
-        self._captures = Pace(state, "wayback", own.requests_per_minute * _CAPTURES_PER_LOOKUP)
+        self._client = Client(settings.contact, wayback.timeout_seconds, max_bytes)
+        self._lookups = Pace(state, "wayback index", wayback.requests_per_minute)
+        self._captures = Pace(state, "wayback", wayback.requests_per_minute * _CAPTURES_PER_LOOKUP)
         self._hold = Hold(state, "wayback")
         self._failures = 0
 
@@ -70,7 +71,8 @@ class Wayback:
         """The page's last capture on or before `until`, or its last of all."""
         try:
             self._check_public(url)
-            reply = self._download(self._last_entry(_without_secrets(url), until))
+            entry = self._last_entry(_without_secrets(url), until)
+            reply = self._download(entry)
             captured = self._day_captured(reply, until)
         except WebError as error:
             return Capture(unfetched(url, error))
@@ -105,7 +107,7 @@ class Wayback:
         return reply
 
     def _count(self, failed: bool) -> None:
-        """Rests while the Archive is down, so that a batch does not wait for it page by page."""
+        """Counts failures in a row, and rests after several: a batch must not wait page by page."""
         self._failures = self._failures + 1 if failed else 0
         if self._failures >= _FAILURES_BEFORE_RESTING:
             self._hold.begin(max(_REST_SECONDS, self._hold.seconds_left()))
@@ -134,7 +136,7 @@ class Wayback:
         return entries[-1]
 
     def _download(self, entry: _Entry) -> Reply:
-        """Follows redirects only to other captures of the same page."""
+        """A capture's reply. Redirects are followed only to other captures of the same page."""
         for _ in range(REDIRECTS + 1):
             # id_ asks for the bytes as they were served, without the Archive's banner.
             path = f"/web/{entry.timestamp}id_/{entry.original}"

@@ -15,7 +15,6 @@ from stancehouse.state import State
 from stancehouse.web.fetcher import Fetcher
 from stancehouse.web.http import Client, seconds_to_wait
 from stancehouse.web.networks import is_allowed
-from stancehouse.web.pdf import reading_order
 
 ARABIC = "افتتحت مدينة نوران يوم الأحد أول محطة للطاقة الشمسية في تاريخها، بعد عامين من البناء."
 
@@ -51,13 +50,10 @@ def test_pages_in_windows_arabic_and_pdfs_are_read(site, fetcher):
     page, document = (
         one.article for one in fetcher().fetch_all([f"{server.url}/ar", f"{server.url}/pdf"])
     )
-    assert (page.text, page.title, page.published) == (ARABIC, "محطة", date(2025, 3, 10))
+    assert page.text == ARABIC
+    assert page.title == "محطة"
+    assert page.published == date(2025, 3, 10)
     assert document.text == AGREES
-
-
-def test_an_arabic_line_in_a_pdf_is_turned_round_but_for_its_numbers_and_latin():
-    drawn = [*"Nour Power ", *" شركة"[::-1], *"40.5", *"بقدرة "[::-1]]
-    assert reading_order(drawn) == "بقدرة 40.5 شركة Nour Power"
 
 
 def test_loopback_is_refused_by_default_by_address_and_by_name(site, fetcher):
@@ -100,7 +96,9 @@ def test_robots_txt(site, fetcher, robots, reason, transient):
     server = site()
     server.routes["/robots.txt"] = robots
     page = fetcher().fetch(server.page("/a", AGREES))
-    assert (page.reason, page.transient, "/a" in server.paths()) == (reason, transient, not reason)
+    assert page.reason == reason
+    assert page.transient == transient
+    assert server.paths() == (["/robots.txt"] if reason else ["/robots.txt", "/a"])
 
 
 @pytest.mark.parametrize(
@@ -108,7 +106,6 @@ def test_robots_txt(site, fetcher, robots, reason, transient):
     [
         ((404, ""), "HTTP 404", False),
         ((503, ""), "HTTP 503", True),
-        (trickle, "no whole answer", True),
         (
             (200, gzip.compress(b" " * 30_000_000), {"Content-Encoding": "gzip"}),
             "over 10 MB",
@@ -123,14 +120,24 @@ def test_robots_txt(site, fetcher, robots, reason, transient):
             False,
         ),
     ],
-    ids=range(8),
+    ids=["404", "503", "too large", "a loop", "a picture", "a broken PDF", "a wall"],
 )
 def test_failures_have_reasons(site, fetcher, reply, reason, transient):
     server = site()
     server.routes["/a"] = reply
-    page = fetcher(deadline_seconds=2).fetch(f"{server.url}/a")
+    page = fetcher().fetch(f"{server.url}/a")
     assert reason in page.reason
-    assert (page.article, page.transient) == (None, transient)
+    assert page.article is None
+    assert page.transient == transient
+
+
+def test_a_page_that_trickles_in_is_cut_off_at_the_deadline(site, fetcher):
+    server = site()
+    fetcher().fetch(server.page("/b", AGREES))
+    server.routes["/a"] = trickle
+    page = fetcher(deadline_seconds=0.5).fetch(f"{server.url}/a")
+    assert page.reason == "no whole answer within 0.5 s"
+    assert page.transient
 
 
 def test_one_host_is_paced_and_its_retry_after_is_remembered(site, fetcher):
@@ -187,7 +194,8 @@ def test_a_crawl_delay_of_an_hour_does_not_hold_the_batch(site, fetcher, monkeyp
     clock, server = Clock(monkeypatch), site()
     server.routes["/robots.txt"] = "User-agent: *\nCrawl-delay: 3600"
     pages = fetcher(workers=1).fetch_all([server.page("/a", AGREES), server.page("/b", AGREES)])
-    assert ([page.transient for page in pages], clock.skipped) == ([False, True], 0)
+    assert [page.transient for page in pages] == [False, True]
+    assert clock.skipped == 0
 
 
 def test_a_redirects_cookie_goes_back_to_its_own_site_for_that_page_only(site, fetcher):
@@ -197,9 +205,9 @@ def test_a_redirects_cookie_goes_back_to_its_own_site_for_that_page_only(site, f
     server.routes["/a"] = lambda request: onward if request.headers["Cookie"] == "seen=1" else give
     assert shared.fetch(f"{server.url}/a").article.text == AGREES
     shared.fetch(server.page("/b", AGREES))
-    assert [asked.headers["Cookie"] for asked in (*other.requests, server.requests[-1])] == [
-        None
-    ] * 3
+    assert [asked.headers["Cookie"] for asked in other.requests] == [None, None]
+    assert server.requests[-1].path == "/b"
+    assert server.requests[-1].headers["Cookie"] is None
 
 
 @pytest.mark.parametrize(

@@ -71,6 +71,11 @@ def test_an_arabic_line_reads_as_it_was_typed(pieces, typed):
     assert text_of(*column(500, drawn(*pieces))) == typed
 
 
+def test_an_arabic_line_is_turned_round_but_for_its_numbers_and_latin():
+    glyphs = [*"Nour Power ", *" شركة"[::-1], *"40.5", *"بقدرة "[::-1]]
+    assert reading_order(glyphs) == "بقدرة 40.5 شركة Nour Power"
+
+
 @settings(derandomize=True, max_examples=50)
 @given(st.lists(st.integers(0, 3000).map(str), min_size=1, max_size=3), st.sampled_from("-–"))
 def test_a_score_or_range_keeps_its_order(numbers, dash):

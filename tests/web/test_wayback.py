@@ -32,11 +32,6 @@ class Archive:
 
     def _index(self, request):
         asked = request.query
-        assert (asked["output"], asked["filter"], asked["limit"]) == (
-            "json",
-            "statuscode:200",
-            "-1",
-        )
         last = asked.get("to", "").ljust(14, "9")
         rows = [[timestamp, URL] for timestamp in (MARCH, MAY) if timestamp <= last]
         return json.dumps([asked["fl"].split(","), rows[-1]] if rows else [])
@@ -73,14 +68,28 @@ def wayback(archive, tmp_path):
 def test_the_last_capture_by_a_day_is_read_under_the_pages_address(wayback, until, text, captured):
     capture = wayback().fetch(URL, until)
     page = capture.fetched
-    assert (page.url, page.article.url, page.article.text) == (URL, URL, text)
+    assert page.url == page.article.url == URL
+    assert page.article.text == text
     assert capture.captured == captured
+
+
+def test_the_index_is_asked_for_the_last_capture_that_was_a_page(archive, wayback):
+    wayback().fetch(URL, date(2025, 5, 1))
+    assert archive.server.requests[0].query == {
+        "url": URL,
+        "output": "json",
+        "filter": "statuscode:200",
+        "fl": "timestamp,original",
+        "limit": "-1",
+        "to": "20250501",
+    }
 
 
 def test_no_capture_is_a_lasting_refusal(wayback):
     page, captured = wayback().fetch(URL, date(2025, 3, 10))
     assert page.reason == "the Wayback Machine has no capture by 2025-03-10"
-    assert (page.transient, captured) == (False, None)
+    assert not page.transient
+    assert captured is None
 
 
 def test_a_capture_of_another_page_is_not_taken(archive, wayback):
@@ -92,7 +101,9 @@ def test_a_capture_of_another_page_is_not_taken(archive, wayback):
 def test_a_redirect_to_another_capture_must_stay_within_the_date(archive, wayback):
     archive.serve(MARCH, (302, "", {"Location": f"/web/{MAY}id_/{URL}"}))
     page, captured = wayback().fetch(URL, date(2025, 4, 1))
-    assert (page.article, page.transient, captured) == (None, False, None)
+    assert page.article is None
+    assert captured is None
+    assert not page.transient
     assert "after 2025-04-01" in page.reason
 
 
@@ -104,7 +115,8 @@ def test_a_redirect_to_an_earlier_capture_gives_its_day(archive, wayback):
 def test_the_archives_own_page_is_no_capture(archive, wayback):
     archive.serve(MAY, article("Our services are offline for maintenance until the evening."))
     page = wayback().fetch(URL, None).fetched
-    assert (page.article, page.transient) == (None, True)
+    assert page.article is None
+    assert page.transient
 
 
 @pytest.mark.parametrize(
@@ -126,7 +138,8 @@ def test_the_indexs_failures_have_reasons(archive, wayback, reply, reason, trans
     archive.server.routes[INDEX] = reply
     page = wayback().fetch(URL, None).fetched
     assert reason in page.reason
-    assert (page.transient, page.status) == (transient, None)
+    assert page.transient == transient
+    assert page.status is None
 
 
 def test_separate_clients_share_one_pace(archive, wayback):
@@ -165,6 +178,14 @@ def test_an_allowed_network_is_sent_but_never_a_password(archive, wayback):
     assert archive.server.requests[0].query["url"] == "http://127.0.0.1/a"
 
 
-@pytest.mark.parametrize("url", ["", "ftp://news.example/a", "http://[news/a", "http://a..b/"])
-def test_a_bad_address_has_a_reason(wayback, url):
-    assert wayback().fetch(url, None).fetched.reason
+@pytest.mark.parametrize(
+    ("url", "reason"),
+    [
+        ("", "not an http or https address"),
+        ("ftp://news.example/a", "not an http or https address"),
+        ("http://[news/a", "not an http or https address"),
+        ("http://a..b/", "the Wayback Machine has no capture"),
+    ],
+)
+def test_a_bad_address_has_a_reason(wayback, url, reason):
+    assert wayback().fetch(url, None).fetched.reason == reason
