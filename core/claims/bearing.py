@@ -52,6 +52,11 @@ def _passages(text: str) -> list[str]:
     return [" ".join(tokens[start : start + _PASSAGE_WORDS]) for start in starts]
 
 
+class _Pair(NamedTuple):
+    claim: int
+    text: int
+
+
 class Bearing:
     """Compares documents with some `claims`, which are in these `rows` of an index."""
 
@@ -60,18 +65,19 @@ class Bearing:
         weighted = index.stems[rows].multiply(inverse_frequencies(index.stems)).tocsr()
         totals = np.maximum(weighted.sum(axis=1), 1e-9)
         # A row for each stem, so that a passage costs only as much as its own stems are common.
-        self._shares: sparse.csr_array = weighted.multiply(1 / totals[:, None]).T.tocsr()
+        self._stem_weights: sparse.csr_array = weighted.multiply(1 / totals[:, None]).T.tocsr()
         self._vectors = index.vectors()[rows]
         self._arabic = index.arabic[rows]
 
     def _shared_stems(self, text: str) -> np.ndarray:
         """For each claim, the largest share of its stems that one passage has."""
-        by_passage = (make_bags(_passages(text))["stems"] @ self._shares).tocoo()
+        by_passage = (make_bags(_passages(text))["stems"] @ self._stem_weights).tocoo()
         shares = np.zeros(len(self._arabic), by_passage.dtype)
         np.maximum.at(shares, by_passage.col, by_passage.data)
         return shares
 
     def _claims_of(self, text: str, cosines: np.ndarray) -> np.ndarray:
+        """The claims that are worth comparing with a text sentence by sentence."""
         shared = self._shared_stems(text)
         same_language = self._arabic == (script_language(text) == "ar")
         meaning = np.where(same_language, cosines, cosines / TRANSLATION_COSINE)
@@ -80,7 +86,7 @@ class Bearing:
         closest = close[np.argsort(-roughly, kind="stable")[:MOST_CLAIMS]]
         return np.union1d(closest, np.flatnonzero(shared >= RESTATED_STEMS))
 
-    def _rough_pairs(self, texts: Sequence[str]) -> Iterator[tuple[int, int]]:
+    def _rough_pairs(self, texts: Sequence[str]) -> Iterator[_Pair]:
         step = max(1, _PAIRS_AT_ONCE // len(self._arabic))
         for start in range(0, len(texts), step):
             some = texts[start : start + step]
@@ -88,16 +94,16 @@ class Bearing:
             cosines = np.maximum.reduceat(vectors @ self._vectors.T, starts)
             for at, text in enumerate(some):
                 for claim in self._claims_of(text, cosines[at]):
-                    yield int(claim), start + at
+                    yield _Pair(int(claim), start + at)
 
     def matches(self, texts: Sequence[str]) -> list[Match]:
+        """Each claim and text such that the text bears on the claim."""
         places = list(self._rough_pairs(texts))
         if not places:
             return []
-        claims = pl.Series([self._claims[claim] for claim, _ in places])
-        pairs = pl.DataFrame(
-            {"claim": claims, "document": pl.Series(texts)[[t for _, t in places]]}
-        )
+        claims = pl.Series([self._claims[place.claim] for place in places])
+        documents = pl.Series(texts).gather([place.text for place in places])
+        pairs = pl.DataFrame({"claim": claims, "document": documents})
         scores = in_chunks(pairs, lambda _, reading: similarity_scores(reading))
         values = scores.select(closeness()).to_series()
         matches = (Match(*place, value) for place, value in zip(places, values, strict=True))
@@ -109,5 +115,8 @@ def places_among(new: dict[str, float], stored: Sequence[float], limit: int) -> 
 
     So a claim on a crowded subject takes no more documents than a search would give it.
     """
-    ranked = sorted([*((-value, "") for value in stored), *((-v, key) for key, v in new.items())])
-    return {key: rank for rank, (_, key) in enumerate(ranked[:limit], 1) if key}
+    # A stored document stands here with an empty id, and so wins a tie.
+    documents = [*(("", value) for value in stored), *new.items()]
+    ranked = sorted((-value, document_id) for document_id, value in documents)
+    closest = [document_id for _, document_id in ranked[:limit]]
+    return {document_id: rank for rank, document_id in enumerate(closest, 1) if document_id}

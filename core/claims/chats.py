@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from stancehouse.files.dates import parse_date
@@ -86,11 +87,12 @@ def is_chat_name(file_name: str) -> bool:
 @dataclass
 class _Message:
     line: int
-    day: object
+    # As it was written, unless its order of day and month is known.
+    day: date | str
     sender: str | None
     lines: list[str]
     # The direction mark that its text starts with, if any.
-    mark: str
+    mark: str = ""
 
 
 def _message(number: int, line: str) -> _Message | None:
@@ -101,15 +103,15 @@ def _message(number: int, line: str) -> _Message | None:
         return None
     written = f"{stamp['day']} {stamp['era'] or ''}".strip()
     # No Arabic locale puts the month first.
-    day = parse_date(written, "dmy") if _ARABIC_SCRIPT.search(stamp[0]) else None
+    parsed = parse_date(written, "dmy") if _ARABIC_SCRIPT.search(stamp[0]) else None
+    day = parsed or written
     sender = _SENDER.match(plain, stamp.end())
     if sender is None:
-        return _Message(number, day or written, None, [plain[stamp.end() :]], "")
+        return _Message(number, day, sender=None, lines=[plain[stamp.end() :]])
+    name = sender[1].strip("~ \u202f")
     is_ios = plain.startswith("[")
     mark = line.partition(": ")[2][:1] if is_ios else ""
-    return _Message(
-        number, day or written, sender[1].strip("~ \u202f"), [plain[sender.end() :]], mark
-    )
+    return _Message(number, day, sender=name, lines=[plain[sender.end() :]], mark=mark)
 
 
 def _messages(text: str) -> list[_Message]:
@@ -142,8 +144,13 @@ def _phone_end(number: str) -> str:
 
 def _said(message: _Message, senders_phones: set[str]) -> str:
     """A message's text, without placeholders, mentions and the senders' numbers."""
-    text = _MENTION.sub("", _PLACEHOLDER.sub("", "\n".join(message.lines)))
-    return _PHONE.sub(lambda n: "" if _phone_end(n[0]) in senders_phones else n[0], text).strip()
+
+    def unless_a_senders(number: re.Match[str]) -> str:
+        return "" if _phone_end(number[0]) in senders_phones else number[0]
+
+    text = _PLACEHOLDER.sub("", "\n".join(message.lines))
+    text = _MENTION.sub("", text)
+    return _PHONE.sub(unless_a_senders, text).strip()
 
 
 def whatsapp_chat(text: str) -> Chat | None:
@@ -155,7 +162,9 @@ def whatsapp_chat(text: str) -> Chat | None:
     phones = {_phone_end(sender) for sender in senders if _PHONE.search(sender)}
     rows = []
     for message in messages:
-        if not _is_notice(message) and (said := _said(message, phones)):
+        if _is_notice(message):
+            continue
+        if said := _said(message, phones):
             rows.append(Row(message.line, {"claim": said, "claim_date": message.day}))
     return Chat("WhatsApp", rows, len(messages) - len(rows))
 
@@ -169,13 +178,14 @@ def _telegram_messages(export: Any) -> Iterator[dict[str, Any]]:
         if any(message.get("type") in ("message", "service") for message in messages):
             yield from messages
     for key in ("chats", "left_chats"):
-        chats = export[key].get("list") if isinstance(export.get(key), dict) else None
-        for chat in chats if isinstance(chats, list) else ():
-            yield from _telegram_messages(chat)
+        match export.get(key):
+            case {"list": list(chats)}:
+                for chat in chats:
+                    yield from _telegram_messages(chat)
 
 
 def _telegram_text(text: Any) -> str:
-    """Formatted text is a list of plain pieces and marked ones."""
+    """A message's text, less its mentions. Formatted text comes as a list of pieces."""
     if isinstance(text, list):
         return "".join(map(_telegram_text, text))
     if isinstance(text, dict):

@@ -28,7 +28,7 @@ _NOT_ASSERTING = (
 )
 
 
-class Candidate(NamedTuple):
+class Utterance(NamedTuple):
     """A sentence as it was written, and whether it asserts a fact of the past or present."""
 
     text: str
@@ -63,10 +63,10 @@ def _is_checkable(sentence: str) -> bool:
     return any(map(_asserts, facts(without_chatter(sentence))))
 
 
-def checkable_sentences(text: str) -> list[Candidate]:
+def checkable_sentences(text: str) -> list[Utterance]:
     """Every sentence of a text, in order. A text of over `MAX_CHARACTERS` is refused."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(
             f"The text is over {MAX_CHARACTERS:,} characters. Split it, and give each part."
         )
-    return [Candidate(one.text, _is_checkable(one.text)) for one in split_sentences(text)]
+    return [Utterance(one.text, _is_checkable(one.text)) for one in split_sentences(text)]

@@ -1,12 +1,13 @@
 """An editor's rating as ClaimReview JSON-LD."""
 
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
 from urllib.parse import urljoin
 
+from stancehouse.addresses import is_web_address
 from stancehouse.claims.ratings import map_rating
 from stancehouse.settings import DeskSettings
-from stancehouse.sources import is_web_address
 from stancehouse.text.normalise import words
 
 _WORST, _BEST = 1, 5
@@ -30,13 +31,21 @@ def _filled(**values: Any) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value}
 
 
+def _iso_day(day: date | None) -> str | None:
+    return day.isoformat() if day else None
+
+
+def _web_address(url: str | None) -> str | None:
+    return url if url and is_web_address(url) else None
+
+
 def _has_word(name: str, among: str) -> bool:
     named = {word.removeprefix("ال") for word in words(name)}
     return not named.isdisjoint(words(among))
 
 
 def _claimant(name: str) -> dict[str, str]:
-    """A ministry is an organisation, and its spokesman a person."""
+    """Who made a claim, with their type: a ministry is an organisation, its spokesman a person."""
     is_body = _has_word(name, _BODIES) and not _has_word(name, _OFFICES)
     return {"@type": "Organization" if is_body else "Person", "name": name}
 
@@ -75,21 +84,21 @@ def review_address(claim_id: str, desk: DeskSettings) -> str:
 
 def _citation(quote: Mapping[str, Any]) -> dict[str, Any]:
     return {"@type": "CreativeWork"} | _filled(
-        url=quote["url"] if is_web_address(quote["url"] or "") else None,
+        url=_web_address(quote["url"]),
         name=quote["title"],
         publisher={"@type": "Organization", "name": quote["source"]},
-        datePublished=quote["published"] and quote["published"].isoformat(),
+        datePublished=_iso_day(quote["published"]),
         text=quote["text"],
     )
 
 
 def claim_review(rated: Mapping[str, Any], desk: DeskSettings) -> dict[str, Any]:
-    """`rated` is a claim with its `rating`, and any public `summary` and `quotes`."""
-    origin = rated["origin_url"] if is_web_address(rated["origin_url"] or "") else None
+    """The ClaimReview of a claim that has its `rating`, and any public `summary` and `quotes`."""
+    origin = _web_address(rated["origin_url"])
     claim = _filled(
-        author=rated["claimant"] and _claimant(rated["claimant"]),
-        datePublished=rated["claim_date"] and rated["claim_date"].isoformat(),
-        appearance=origin and {"@type": "CreativeWork", "url": origin},
+        author=_claimant(rated["claimant"]) if rated["claimant"] else None,
+        datePublished=_iso_day(rated["claim_date"]),
+        appearance={"@type": "CreativeWork", "url": origin} if origin else None,
     )
     return {"@context": "https://schema.org", "@type": "ClaimReview"} | _filled(
         url=review_address(rated["claim_id"], desk),

@@ -12,24 +12,26 @@ _OPENING_CHARACTERS = 40
 
 
 def extract_claims(path: Path, date_order: str | None = None) -> Intake:
-    """Each claim has its document's address and date. The first note says what the file gave."""
-    found = read_documents(path, date_order)
-    rows, rejections, sentence_count = [], list(found.rejections), 0
-    for document in found.documents:
+    """A claim for each checkable sentence of a file, with its document's address and date."""
+    contents = read_documents(path, date_order)
+    rows = []
+    rejections = list(contents.rejections)
+    sentence_count = 0
+    for document in contents.documents:
         try:
-            candidates = checkable_sentences(document["text"])
+            sentences = checkable_sentences(document["text"])
         except InputError as error:
             opening = document["text"][:_OPENING_CHARACTERS]
             reason = f"{path.name}, the document that begins {opening!r}: {error}"
             rejections.append(Rejection(path.name, None, opening, reason))
             continue
-        sentence_count += len(candidates)
+        sentence_count += len(sentences)
         provenance = {"origin_url": document["url"], "claim_date": document["published"]}
-        rows += [Row(0, {"claim": one.text, **provenance}) for one in candidates if one.checkable]
+        rows += [Row(0, {"claim": one.text, **provenance}) for one in sentences if one.checkable]
     intake = take_in(rows, path.name, IntakeOptions())
     taken = f"took {len(intake.sightings):,} of {counted(sentence_count, 'sentence')}"
     return Intake(
         intake.sightings,
         [*rejections, *intake.rejections],
-        [f"{path.name}: {taken}.", *found.notes, *intake.notes],
+        [f"{path.name}: {taken}.", *contents.notes, *intake.notes],
     )

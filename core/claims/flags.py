@@ -11,6 +11,7 @@ from stancehouse.text.stems import stems
 
 
 def _either(english: str, arabic: str) -> re.Pattern[str]:
+    """A pattern for whole words in normalised text. An Arabic one may follow a clitic."""
     clitics = "[وف]?(?:[بل]?ه?ال|لل|[بل])?"
     return re.compile(rf"(?<![^\W_])(?:{english}|{clitics}(?:{normalise(arabic)}))(?![^\W_])")
 
@@ -36,7 +37,9 @@ _RECENT = _either(
     r"|غدا|(?<!ذلك )(?<!بين )الحين|توا|هال(?:أسبوع|شهر|صبح)"
     r"|(?:هذا|هذه) (?:الأسبوع|الشهر|الصباح)|(?:الأسبوع|الشهر) هذا",
 )
-_SAYS = _either(
+# Verbs that put an opinion in someone's mouth. The `reports` cue won't do: its nouns would make a
+# fact of "The report should be withdrawn".
+_VOICED = _either(
     r"said|says|told|tweeted|wrote|declared|stated",
     r"قالت?|صرحت?|[أا]علنت?|[أا]كدت?|[أا]بلغت?|كتبت|غردت?",
 )
@@ -57,6 +60,7 @@ _JOINS = re.compile(
     rf"{_ENGLISH_VERB}|(?:\w+ ){{1,2}}(?:was|were|has|have|will) )"
     rf"|, (?:and|but|while) |،? (?:كما|بينما|فيما|ثم) |،? و(?={_ARABIC_VERB})"
 )
+_FEWEST_FACT_STEMS = 2
 FLAGS = (
     "media",
     "several_facts",
@@ -73,15 +77,16 @@ EDITOR_FLAGS = ("media", "opinion", "open_question", "other_language")
 
 def facts(text: str) -> list[str]:
     """A statement's sentences and joined clauses. A later clause may lack its subject."""
-    clauses = [part for s in split_sentences(text) for part in _JOINS.split(s.text)]
-    return [clause for clause in clauses if len(stems(clause)) >= 2] or [text]
+    clauses = [part for sentence in split_sentences(text) for part in _JOINS.split(sentence.text)]
+    return [clause for clause in clauses if len(stems(clause)) >= _FEWEST_FACT_STEMS] or [text]
 
 
-def _own_opinion(stated: str) -> re.Match[str] | None:
-    """That someone else voiced an opinion is a fact, which can be checked."""
+def _is_own_opinion(stated: str) -> bool:
+    """Whether a statement gives an opinion. That someone else voiced one is a fact."""
     opinion = _OPINION.search(stated)
-    reported = opinion and _SAYS.search(stated, 0, opinion.start())
-    return None if reported else opinion
+    if opinion is None:
+        return False
+    return not _VOICED.search(stated, 0, opinion.start())
 
 
 def claim_flags(original: str, text: str, language: str, review: str = "") -> list[str]:
@@ -97,12 +102,9 @@ def claim_flags(original: str, text: str, language: str, review: str = "") -> li
         "denial": _DENIAL.search(stated),
         "recent": _RECENT.search(framed) or _BREAKING.search(whole),
         "media": _MEDIA.search(whole) or _MEDIA.search(normalise(review)),
-        "opinion": _own_opinion(stated),
+        "opinion": _is_own_opinion(stated),
         "open_question": _OPEN_QUESTION.search(text) and not is_yes_or_no(text),
+        "several_facts": len(facts(text)) > 1,
+        "other_language": language == "other",
     }
-    found = [name for name, match in raised.items() if match]
-    if len(facts(text)) > 1:
-        found.append("several_facts")
-    if language == "other":
-        found.append("other_language")
-    return sorted(found)
+    return sorted(flag for flag, is_raised in raised.items() if is_raised)

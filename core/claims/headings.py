@@ -50,7 +50,7 @@ def _names(headings: dict[str, str]) -> dict[str, tuple[str, ...]]:
 
 
 def claim_columns(column: str | None) -> Columns:
-    """`column` is the user's name for the claims' column."""
+    """The columns of a table of claims. `column` is the user's own heading for the claim."""
     names = _names(_HEADINGS)
     if column:
         names["claim"] = (column,)
@@ -64,9 +64,11 @@ def with_check_fields(row: Row) -> Row:
     if "status" not in row.values and "submitted" not in row.values:
         return row
     values = dict(row.values)
-    status, submitted = values.pop("status", None), values.pop("submitted", None)
+    status = values.pop("status", None)
+    submitted = values.pop("submitted", None)
     if heading(status) not in _UNRATED:
         values["rating"] = values.get("rating") or status
+    # Check writes a dash for no date, and `heading` keeps only letters and digits.
     if not heading(values.get("claim_date") or ""):
         values["claim_date"] = submitted
     return replace(row, values=values)

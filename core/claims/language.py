@@ -15,7 +15,8 @@ _ARABIC_GRAMMAR = re.compile(r"ة|\b[وبف]?ال\w{3}")
 _ONLY_ENGLISH = frozenset("the and with from that this have were been their its".split())
 _JUDGED_WORDS = 4
 # Statistics must be sure, unless a word also gives the language away.
-_SURE_SHARE, _SURE_ODDS = 0.7, 20
+_SURE_PROBABILITY = 0.7
+_SURE_ODDS = 20
 _LEANING_ODDS = 3
 # In lower case, so that names such as São Paulo and De Niro don't count.
 _FOREIGN_WORD = re.compile(
@@ -65,28 +66,41 @@ def _is_arabizi(tokens: list[str]) -> bool:
     return len(signs) >= max(needed, _ARABIZI_SHARE * len(tokens))
 
 
-def _is_outranked(text: str, language: str, has_foreign_word: bool) -> bool:
+def _is_outranked(text: str, language: str, has_foreign_word: bool = False) -> bool:
+    """Whether statistics find another language much likelier than this one."""
     ranking = dict(_identifier().rank(text))
     best, ours = max(ranking.values()), ranking[language]
     if has_foreign_word:
         return bool(best > _LEANING_ODDS * ours)
-    return bool(best > _SURE_SHARE and best > _SURE_ODDS * ours)
+    return bool(best > _SURE_PROBABILITY and best > _SURE_ODDS * ours)
+
+
+def _is_arabic(lowered: str, tokens: list[str]) -> bool:
+    """Whether a text in Arabic script is Arabic, and not Persian, say."""
+    if len(tokens) < _JUDGED_WORDS or not _may_not_be_arabic(lowered):
+        return True
+    return not _is_outranked(lowered, "ar")
+
+
+def _is_english(plain: str, tokens: list[str]) -> bool:
+    """Whether a text in Latin letters is English."""
+    if _ONLY_ENGLISH.intersection(tokens):
+        return True
+    if _is_arabizi(words(_LINK_OR_TAG.sub("", plain))):
+        return False
+    has_foreign_word = bool(_FOREIGN_WORD.search(plain))
+    if len(tokens) < _JUDGED_WORDS and not has_foreign_word:
+        return True
+    return not _is_outranked(plain.lower(), "en", has_foreign_word)
 
 
 def claim_language(text: str) -> str:
     """`ar`, `en` or `other`, which includes Arabic in Latin letters."""
     plain = tidy(text)
     lowered = plain.lower()
-    if 2 * len(_OURS.findall(lowered)) < sum(map(str.isalpha, lowered)):
+    letters = sum(map(str.isalpha, lowered))
+    if len(_OURS.findall(lowered)) < letters / 2:
         return "other"
-    language, tokens = script_language(text), words(text)
-    if language == "ar":
-        is_judged = len(tokens) >= _JUDGED_WORDS and _may_not_be_arabic(lowered)
-        return "other" if is_judged and _is_outranked(lowered, "ar", False) else "ar"
-    if _ONLY_ENGLISH.intersection(tokens):
-        return "en"
-    if _is_arabizi(words(_LINK_OR_TAG.sub("", plain))):
-        return "other"
-    has_foreign_word = bool(_FOREIGN_WORD.search(plain))
-    is_judged = has_foreign_word or len(tokens) >= _JUDGED_WORDS
-    return "other" if is_judged and _is_outranked(lowered, "en", has_foreign_word) else "en"
+    if script_language(text) == "ar":
+        return "ar" if _is_arabic(lowered, words(text)) else "other"
+    return "en" if _is_english(plain, words(text)) else "other"

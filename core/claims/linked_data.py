@@ -29,16 +29,25 @@ def has_type(node: Any, name: str) -> bool:
     return any(re.split("[/:#]", str(written))[-1] == name for written in types)
 
 
+def is_reference(node: Node) -> bool:
+    """Whether a node only names another, and says nothing itself."""
+    return node.keys() <= {"@id", "@type"}
+
+
 def nodes(value: Any, parent: Node | None = None) -> Iterator[tuple[Node, Node | None]]:
     """Every object in a JSON value, with the object that holds it."""
     if isinstance(value, dict):
         yield value, parent
-        value, parent = value.values(), value
-    elif not isinstance(value, list):
+        holder: Node | None = value
+        contents = list(value.values())
+    elif isinstance(value, list):
+        holder = parent
+        contents = value
+    else:
         return
-    for inner in value:
+    for inner in contents:
         if isinstance(inner, dict | list):
-            yield from nodes(inner, parent)
+            yield from nodes(inner, holder)
 
 
 def as_text(value: Any) -> str | None:
@@ -47,7 +56,7 @@ def as_text(value: Any) -> str | None:
         value = value.get("@value")
     if not isinstance(value, str):
         return None
-    return _CHARACTER_REFERENCE.sub(lambda found: html.unescape(found[0]), value)
+    return _CHARACTER_REFERENCE.sub(lambda reference: html.unescape(reference[0]), value)
 
 
 class Graph:
@@ -65,9 +74,10 @@ class Graph:
         return described
 
     def _described(self, value: Any) -> Any:
+        """The node that a value refers to, or else the value."""
         if isinstance(value, dict) and isinstance(value.get("@id"), str):
             # Only a bare reference: some sites give all their nodes one id.
-            if value.keys() <= {"@id", "@type"}:
+            if is_reference(value):
                 return self._by_id.get(value["@id"], value)
         elif isinstance(value, str) and value.startswith(("#", "_:", "http")):
             return self._by_id.get(value, value)
@@ -103,6 +113,6 @@ def text(node: Any, *names: str) -> str | None:
 
 def links(node: Any, *names: str) -> list[str]:
     """The addresses that these properties have, as text or as references."""
-    found = (value for name in names for value in values(node, name))
-    written = (as_text(value) or text(value, "@id") for value in found)
+    stated = (value for name in names for value in values(node, name))
+    written = (as_text(value) or text(value, "@id") for value in stated)
     return [link.strip() for link in written if link and link.strip()]

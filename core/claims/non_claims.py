@@ -47,4 +47,6 @@ def why_no_claim(text: str) -> str | None:
     is_empty = is_only_chatter(unlinked) or _is_thanks(unlinked)
     if links and (is_empty or set(words(unlinked)) <= _FILLERS):
         return "there is no claim here, only a link: give the words that it claims"
-    return "there is no claim here, only a greeting, thanks, a plea or emoji" if is_empty else None
+    if is_empty:
+        return "there is no claim here, only a greeting, thanks, a plea or emoji"
+    return None

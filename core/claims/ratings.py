@@ -38,12 +38,11 @@ def _terms(text: str) -> frozenset[str]:
     return frozenset(word.removeprefix("ال").removesuffix("ه") for word in words(text))
 
 
-_MAPPED = {_terms(name): to for to, names in _SCALE.items() for name in names.split("|")}
+_MAPPED = {_terms(name): rating for rating, names in _SCALE.items() for name in names.split("|")}
 _THE_CLAIM = _terms("claim news story information خبر ادعاء معلومة تصريح")
 _ITS_MEDIA = _terms("image photo picture video audio media headline quote صورة فيديو مقطع عنوان")
-_ANSWERS = dict.fromkeys(words("yes y t 1 نعم vrai wahr"), True) | dict.fromkeys(
-    words("no n f 0 لا faux falsch"), False
-)
+_YES = words("yes y t 1 نعم vrai wahr")
+_NO = words("no n f 0 لا faux falsch")
 
 
 def _map_whole(rating: str) -> str | None:
@@ -54,7 +53,10 @@ def _map_whole(rating: str) -> str | None:
 
 
 def map_rating(rating: str | None) -> str | None:
-    """Only a whole rating maps. A paragraph that mentions "false" may say anything."""
+    """A fact-checker's rating on our scale, if it has a place there.
+
+    Only a whole rating maps: a paragraph that mentions "false" may say anything.
+    """
     if not rating:
         return None
     parts = [part for part in _BETWEEN_RATINGS.split(rating) if words(part)]
@@ -70,6 +72,10 @@ def parse_truth(value: str | None) -> bool | None:
     """A known-truth cell. "Misleading" and the like are neither true nor false."""
     if value is None or map_rating(value):
         return rating_truth(value)
-    if (answer := _ANSWERS.get(" ".join(words(value.removesuffix(".0"))))) is None:
-        raise InputError(f"its truth, {value[:40]!r}, is neither true nor false")
-    return answer
+    # A spreadsheet gives 1 as 1.0.
+    answer = " ".join(words(value.removesuffix(".0")))
+    if answer in _YES:
+        return True
+    if answer in _NO:
+        return False
+    raise InputError(f"its truth, {value[:40]!r}, is neither true nor false")

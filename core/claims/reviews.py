@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any
 
-from stancehouse.addresses import absolute
+from stancehouse.addresses import absolute, is_web_address
 from stancehouse.claims.linked_data import (
     Graph,
     Node,
     as_text,
     has_type,
+    is_reference,
     links,
     listed,
     nodes,
@@ -18,7 +19,7 @@ from stancehouse.claims.linked_data import (
 from stancehouse.errors import InputError
 from stancehouse.files.objects import TOO_DEEP, is_too_deep, json_values
 from stancehouse.files.rows import Row
-from stancehouse.sources import is_web_address, same_publisher
+from stancehouse.sources import same_publisher
 from stancehouse.web.syndication import stated_day
 
 # A feed's position is no identity: a new entry would make every other one a new sighting.
@@ -38,12 +39,12 @@ def _row(**values: str | None) -> Row:
 
 
 def _addresses(work: Any) -> list[str]:
-    """Where a creative work is, if it is not itself just an address."""
+    """Where a creative work is. It may be written as just its address."""
     written = as_text(work)
     if written:
         return [written.strip()]
-    found = links(work, "url") or links(work, "sameAs", "contentUrl", "archivedAt")
-    return found or list(filter(is_web_address, links(work, "@id")))
+    stated = links(work, "url") or links(work, "sameAs", "contentUrl", "archivedAt")
+    return stated or list(filter(is_web_address, links(work, "@id")))
 
 
 def _origins(graph: Graph, items: list[Any], review_url: str | None) -> list[str]:
@@ -92,6 +93,7 @@ def _claim_review(
 
 
 def _tools_claim(claim: Node) -> Iterator[Row]:
+    """A row for each review of a claim, in the shape that Fact Check Tools gives it."""
     for review in listed(claim["claimReview"]) or [{}]:
         reviewer = next(iter(Graph(review).things(review, "publisher")), None)
         yield _row(
@@ -112,7 +114,7 @@ def review_rows(value: Any, page_url: str | None = None) -> Iterator[Row]:
     for node, parent in nodes(value):
         if "claimReview" in node and "text" in node:
             yield from _tools_claim(node)
-        elif has_type(node, "ClaimReview") and not node.keys() <= {"@id", "@type"}:
+        elif has_type(node, "ClaimReview") and not is_reference(node):
             yield from _claim_review(graph, node, parent, page_url)
 
 
@@ -131,16 +133,17 @@ def _marked_up(page: Any, address: str | None) -> list[Any]:
     import extruct
     from lxml.html import tostring
 
-    source = tostring(page, encoding="utf-8")
-    found = extruct.extract(source, address, syntaxes=used, errors="ignore", uniform=True)
-    return [] if is_too_deep(found) else list(found.values())
+    markup = tostring(page, encoding="utf-8")
+    by_syntax = extruct.extract(markup, address, syntaxes=used, errors="ignore", uniform=True)
+    return [] if is_too_deep(by_syntax) else list(by_syntax.values())
 
 
 def page_rows(content: bytes, page_url: str | None = None, name: str = "the page") -> list[Row]:
     """The ClaimReviews of an HTML page: in JSON-LD or, failing that, in microdata or RDFa."""
     from trafilatura import load_html
 
-    if (page := load_html(content)) is None:
+    page = load_html(content)
+    if page is None:
         return []
     stated = page.xpath("//link[@rel='canonical']/@href")
     stated += page.xpath("//meta[@property='og:url']/@content")
@@ -154,7 +157,9 @@ def page_rows(content: bytes, page_url: str | None = None, name: str = "the page
             if "ClaimReview" in script:
                 broken.append(Row(_NO_LINE, {"content": str(script)}, str(error)))
     rows = list(review_rows(values, address))
-    return (rows or list(review_rows(_marked_up(page, address), address))) + broken
+    if not rows:
+        rows = list(review_rows(_marked_up(page, address), address))
+    return rows + broken
 
 
 class _WholeCharacters:
@@ -174,6 +179,7 @@ class _WholeCharacters:
 
 
 def _feed_elements(stream: IO[bytes]) -> Iterator[Any]:
+    """The items of `dataFeedElement`, or else its one value, which may be an empty list."""
     import ijson
 
     in_a_list = False
@@ -195,7 +201,9 @@ def data_feed_rows(stream: IO[bytes], name: str) -> Iterator[Row]:
             if is_too_deep(element):
                 raise InputError(f"{name}: {TOO_DEEP}.")
             rows = list(review_rows(element))
-            understood = understood or bool(rows) or element == []
+            is_empty_feed = element == []
+            if rows or is_empty_feed:
+                understood = True
             yield from rows
     except (ijson.JSONError, UnicodeDecodeError):
         raise InputError(f"{name} is cut short, or is not valid JSON.") from None

@@ -83,11 +83,28 @@ _QUESTION_FRAMES = [
     )
 ]
 _QUESTION_MARKS = "?؟"
+_QUOTE_OR_SPACED_MARK = re.compile(r'(?<!\d) ?([,:;]) ?|"')
 _SHORTEST_WORDS = 2
 _PREDICATE = re.compile(
     r"\w+(?:ed|ing)|an?|the|been|be|now|still|not|going|true|open|dead|alive|safe|born|won|lost"
     r"|made|built|sold|shut|held|more|less|larger|bigger|higher|lower"
 )
+
+
+def _rough_subject_end(auxiliary: str, tokens: list[str]) -> int:
+    """Where a subject seems to end: at a predicate, else after a name, else at its shortest."""
+    shortest = 2 if tokens[0] in ("a", "an", "the") else 1
+    earliest = min(shortest, len(tokens) - 1)
+    places = range(earliest, len(tokens))
+    # After "will" or "can" comes a bare verb, which has no ending to know it by.
+    if auxiliary not in ("will", "can", "could"):
+        for at in places:
+            if _PREDICATE.fullmatch(tokens[at]):
+                return at
+    for at in places:
+        if tokens[at].islower() and not tokens[at - 1].islower():
+            return at
+    return earliest
 
 
 def _roughly_turned(text: str) -> str:
@@ -99,13 +116,7 @@ def _roughly_turned(text: str) -> str:
     tokens = [token for token in asks[2].split() if token not in STRESS_WORDS]
     if auxiliary in ("did", "does", "do") or len(tokens) < 2:
         return " ".join(tokens)
-    first = min(2 if tokens[0] in ("a", "an", "the") else 1, len(tokens) - 1)
-    places = range(first, len(tokens))
-    after_name = (at for at in places if tokens[at].islower() and not tokens[at - 1].islower())
-    predicate = (at for at in places if _PREDICATE.fullmatch(tokens[at]))
-    # After "will" or "can" comes a bare verb, which has no ending to know it by.
-    modal = auxiliary in ("will", "can", "could")
-    at = (not modal and next(predicate, None)) or next(after_name, first)
+    at = _rough_subject_end(auxiliary, tokens)
     return " ".join([*tokens[:at], auxiliary, *tokens[at:]])
 
 
@@ -114,6 +125,7 @@ def _unquoted(claim: str) -> str:
 
 
 def _without(frames: list[re.Pattern[str]], text: str) -> str:
+    """A text less each of the frames, but for one that would leave too little."""
     for frame in frames:
         shorter = frame.sub("", text)
         if len(shorter.split()) >= _SHORTEST_WORDS:
@@ -150,8 +162,11 @@ def statement(claim: str) -> str:
     What a named person says keeps its attribution: that is the fact to check.
     """
     is_question = any(mark in claim for mark in _QUESTION_MARKS)
-    text = without_chatter(_unquoted(without_chatter(claim)))
-    text = _without_written_frames(_without_spoken_frames(text, is_question), as_statement)
+    # Chatter may stand outside the quotes, inside them, and after a frame.
+    text = without_chatter(claim)
+    text = without_chatter(_unquoted(text))
+    text = _without_spoken_frames(text, is_question)
+    text = _without_written_frames(text, as_statement)
     text = without_chatter(text)
     stated = text.rstrip(f"{_QUESTION_MARKS} ")
     if stated == text or has_question_word(text) or is_yes_or_no(text):
@@ -160,8 +175,8 @@ def statement(claim: str) -> str:
 
 
 def claim_id(text: str) -> str:
-    """The same for every spelling of a statement. Signs and separators in numbers still count."""
-    spelled = re.sub(r"(?<!\d) ?([,:;]) ?|\"", lambda match: match[1] or "", normalise(text))
+    """A statement's id, the same for every spelling. Signs and separators in numbers count."""
+    spelled = _QUOTE_OR_SPACED_MARK.sub(r"\1", normalise(text))
     return content_id(spelled.strip(" .!?"))
 
 

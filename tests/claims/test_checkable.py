@@ -3,30 +3,30 @@ from datetime import date
 
 import pytest
 
-from stancehouse.claims.checkable import MAX_CHARACTERS, Candidate, checkable_sentences
+from stancehouse.claims.checkable import MAX_CHARACTERS, Utterance, checkable_sentences
 from stancehouse.claims.extracting import extract_claims
 from stancehouse.errors import InputError
 
 FACT = "The port handled 40 ships last week."
 SPEECH = [
-    Candidate("Good evening, everyone.", False),
-    Candidate(FACT, True),
-    Candidate("We will build 3 more docks.", False),
-    Candidate("The minister said that the toll will rise.", True),
-    Candidate("Who paid for the cranes?", False),
-    Candidate("The old harbour deserves a museum.", False),
-    Candidate("Wages rose in March, and we must protect them.", True),
-    Candidate("The sitting is adjourned.", False),
+    Utterance("Good evening, everyone.", False),
+    Utterance(FACT, True),
+    Utterance("We will build 3 more docks.", False),
+    Utterance("The minister said that the toll will rise.", True),
+    Utterance("Who paid for the cranes?", False),
+    Utterance("The old harbour deserves a museum.", False),
+    Utterance("Wages rose in March, and we must protect them.", True),
+    Utterance("The sitting is adjourned.", False),
 ]
 ARABIC_SPEECH = [
-    Candidate("أيها الحضور الكريم.", False),
-    Candidate("أَغلقت الحكومة ٣ موانئ قبل سنتين.", True),
-    Candidate("سنفتح ثلاثة مصانع.", False),
-    Candidate("سيطر الجيش على سيناء.", True),
-    Candidate("حزب الله سحب مقاتليه.", True),
-    Candidate("الله يحمي البلد وأهلها.", False),
-    Candidate("المية قاطعة في الجيزة.", True),
-    Candidate("ليش سكروا الطريق", False),
+    Utterance("أيها الحضور الكريم.", False),
+    Utterance("أَغلقت الحكومة ٣ موانئ قبل سنتين.", True),
+    Utterance("سنفتح ثلاثة مصانع.", False),
+    Utterance("سيطر الجيش على سيناء.", True),
+    Utterance("حزب الله سحب مقاتليه.", True),
+    Utterance("الله يحمي البلد وأهلها.", False),
+    Utterance("المية قاطعة في الجيزة.", True),
+    Utterance("ليش سكروا الطريق", False),
 ]
 
 
@@ -47,7 +47,8 @@ def test_a_long_document_is_left_out_and_the_rest_of_its_file_is_taken(tmp_path)
     (path := tmp_path / "speeches.jsonl").write_text("\n".join(map(json.dumps, rows)))
     intake = extract_claims(path)
     assert [row["claim_date"] for row in intake.sightings] == [date(2024, 3, 4)]
-    assert ["over 200,000" in str(one) for one in intake.rejections] == [True]
+    (rejection,) = intake.rejections
+    assert "over 200,000" in rejection.reason
 
 
 def test_extracting_keeps_a_pages_address_and_date_and_adds_nothing_twice(cli, warehouse, tmp_path):

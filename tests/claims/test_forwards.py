@@ -35,7 +35,8 @@ def seen(claim):
 )
 def test_a_forward_is_the_same_claim_as_its_bare_text(message, text):
     sighting = seen(message)
-    assert (sighting["text"], sighting["original"]) == (text, message)
+    assert sighting["text"] == text
+    assert sighting["original"] == message
     assert sighting["claim_id"] == seen(text)["claim_id"]
     assert "open_question" not in sighting["flags"]
 
@@ -59,10 +60,19 @@ def test_flags_of_forwards(message, flags):
     assert seen(message)["flags"] == flags
 
 
-@pytest.mark.parametrize("message", ["😱😱", "Good morning! 🌹", "السلام عليكم، انشروها"])
-def test_a_message_with_no_claim_is_rejected(message):
+@pytest.mark.parametrize(
+    ("message", "cause"),
+    [
+        ("😱😱", "has no words"),
+        ("Good morning! 🌹", "only a greeting"),
+        ("السلام عليكم، انشروها", "only a greeting"),
+    ],
+)
+def test_a_message_with_no_claim_is_rejected(message, cause):
     intake = typed_claims([message], "test")
-    assert (len(intake.sightings), len(intake.rejections)) == (0, 1)
+    assert intake.sightings == []
+    (rejection,) = intake.rejections
+    assert cause in rejection.reason
 
 
 def test_a_claim_stored_with_its_chatter_keeps_its_id(warehouse):

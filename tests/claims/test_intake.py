@@ -50,7 +50,9 @@ def test_spelling_does_not_make_a_new_claim_but_meaning_does(one, other, same):
     ],
 )
 def test_framing_comes_off_and_the_original_stays(claim, statement):
-    assert (seen(claim)["text"], seen(claim)["original"]) == (statement, claim)
+    sighting = seen(claim)
+    assert sighting["text"] == statement
+    assert sighting["original"] == claim
 
 
 @pytest.mark.parametrize(
@@ -62,6 +64,8 @@ def test_framing_comes_off_and_the_original_stays(claim, statement):
         ("ارتفعت الأسعار بصورة كبيرة في مدينة صور", []),
         ("The mayor should resign", ["opinion"]),
         ("The mayor should resign for what he said", ["opinion"]),
+        ("The report should be withdrawn", ["opinion"]),
+        ("The governor tweeted that the mayor should resign", []),
         ("The governor said that the mayor should resign", []),
         ("قال المحافظ إن العمدة يجب أن يستقيل", []),
         ("The mayor opened the bridge and raised taxes", ["several_facts"]),
@@ -96,7 +100,9 @@ def test_flags(claim, flags):
 )
 def test_a_question_whose_subject_is_not_plain_is_checked_as_asked(question):
     for message in (question, f"Fact check: {question}", f"Hi all! {question}??"):
-        assert (seen(message)["text"], seen(message)["flags"]) == (question, [])
+        sighting = seen(message)
+        assert sighting["text"] == question, message
+        assert sighting["flags"] == [], message
 
 
 def test_a_question_that_is_stored_in_another_word_order_is_still_found():
@@ -117,7 +123,9 @@ def test_a_question_that_is_stored_in_another_word_order_is_still_found():
     ],
 )
 def test_a_yes_or_no_question_in_dialect_is_its_statement(question):
-    assert (seen(question)["text"], seen(question)["flags"]) == ("الجسر وقع", [])
+    sighting = seen(question)
+    assert sighting["text"] == "الجسر وقع"
+    assert sighting["flags"] == []
 
 
 @pytest.mark.parametrize("question", ["شو صار بالجسر؟", "إيه ده اللي وقع؟", "Do you know who won?"])
@@ -193,8 +201,11 @@ def test_a_saved_reply_keeps_its_rating_which_is_truth_only_when_trusted(trusted
     (row,) = claims_in(
         json.dumps(REPLY).encode(), "a.json", IntakeOptions(trust_ratings=trusted)
     ).sightings
-    assert (row["rating"], row["mapped_rating"], row["truth"]) == ("زائف", "false", truth)
-    assert (row["language"], row["flags"]) == ("ar", ["media"])
+    assert row["rating"] == "زائف"
+    assert row["mapped_rating"] == "false"
+    assert row["truth"] is truth
+    assert row["language"] == "ar"
+    assert row["flags"] == ["media"]
 
 
 def test_a_paragraph_that_mentions_a_rating_is_not_mapped():
@@ -224,7 +235,7 @@ def test_every_real_page_and_feed_gives_claims(public_data):
         *folder.glob("feeds/*.atom"),
     ]
     assert len(paths) == 22
-    assert all(read_claims(path, IntakeOptions()).sightings for path in paths)
+    assert [path.name for path in paths if not read_claims(path, IntakeOptions()).sightings] == []
 
 
 def test_today_said_on_another_day_is_another_sighting(monkeypatch):

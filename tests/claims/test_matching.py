@@ -7,8 +7,11 @@ from stancehouse.claims.matching import ClaimIndex
 def test_only_the_same_words_score_one():
     known = ["The dam burst", "The dam burst after a week of rain in the north", "A dam"]
     found = ClaimIndex([Described.of(known)]).nearest(["The dam burst"], 3)[0]
-    assert found[0] == (0, pytest.approx(1, abs=1e-4))
-    assert all(0 < score < 0.9 for _, score in found[1:])
+    same, longer, shorter = (dict(found)[position] for position in range(3))
+    assert same == pytest.approx(1, abs=1e-4)
+    assert 0 < longer < 0.9
+    assert 0 < shorter < 0.9
+    assert found[0][0] == 0
 
 
 def test_a_tweets_date_tells_two_fact_checks_apart():

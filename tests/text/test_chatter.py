@@ -140,6 +140,6 @@ def test_a_second_pass_changes_nothing(parts):
 @pytest.mark.parametrize("unit", ["!", "! ", "*a ", "#a ", "😱", " ", "-", "عاجل ", "share, ", "1️⃣"])
 def test_long_runs_take_no_time(unit):
     started = time.process_time()
-    without_chatter(f"The port {unit * 10_000}closed")
-    without_chatter(f"{unit * 10_000}The port closed")
-    assert time.process_time() - started < 10
+    assert "closed" in without_chatter(f"The port {unit * 10_000}closed").lower()
+    assert "port closed" in without_chatter(f"{unit * 10_000}The port closed")
+    assert time.process_time() - started < 3
