@@ -32,7 +32,8 @@ def add(
     from stancehouse.flows.runtime.commands import run_flow
     from stancehouse.search.documents import document_files
 
-    if not (files := [path.resolve() for path in document_files(paths)]):
+    files = [path.resolve() for path in document_files(paths)]
+    if not files:
         raise InputError(f"{paths[0]} holds no table, HTML, PDF or text file.")
     counts = run_flow(
         "loading:archive_add", find_workspace(workspace), files=Parcel(files), date_order=date_order
@@ -59,7 +60,8 @@ def rate(
     from stancehouse.warehouse.store import Warehouse
     from stancehouse.warehouse.tables.checking import SOURCE_RATINGS
 
-    found, ratings = find_workspace(workspace), SOURCE_RATINGS.frame(read_source_ratings(file))
+    found = find_workspace(workspace)
+    ratings = SOURCE_RATINGS.frame(read_source_ratings(file))
     current = Warehouse(found).query("FROM source_ratings")
     changed = ratings.join(current, on=ratings.columns, how="anti")
     moved = []

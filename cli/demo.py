@@ -26,6 +26,20 @@ With your own documents and claims:
   stancehouse check --file claims.csv"""
 
 
+def _mark_as_demo(workspace: Workspace) -> None:
+    """Takes a workspace for the demo, unless it holds anyone's own data."""
+    from stancehouse.warehouse.store import Warehouse
+
+    marker = workspace.root / "DEMO"
+    anything = "SELECT claim_id FROM claims UNION ALL SELECT source FROM documents"
+    has_data = not Warehouse(workspace).query(anything).is_empty()
+    if has_data and not marker.exists():
+        raise InputError(
+            f"{workspace.root} holds your own data. Give the demo a folder of its own."
+        )
+    marker.write_text("The claims and documents that came with the demo are invented.\n")
+
+
 @app.command()
 def demo(
     workspace: Annotated[
@@ -37,19 +51,16 @@ def demo(
     """Check invented claims against an invented archive, in a workspace of its own."""
     from stancehouse.checking.orders import Order, Request
     from stancehouse.search.documents import read_documents
-    from stancehouse.warehouse.store import Warehouse
     from stancehouse.warehouse.tables.intake import DOCUMENTS
 
     path = workspace or global_options["workspace"] or Path("stancehouse-demo")
-    found, archive = Workspace.find(path), SAMPLE / "archive.jsonl"
-    warehouse, marker = Warehouse(found), found.root / "DEMO"
-    used = warehouse.query("SELECT claim_id FROM claims UNION ALL SELECT source FROM documents")
-    if not (marker.exists() or used.is_empty()):
-        raise InputError(f"{found.root} holds your own data. Give the demo a folder of its own.")
-    marker.write_text("The claims and documents that came with the demo are invented.\n")
+    found = Workspace.find(path)
+    _mark_as_demo(found)
     note(f"Checking invented claims against an invented archive, in {found.root}.")
-    documents = DOCUMENTS.frame(read_documents(archive).documents)
+    documents = DOCUMENTS.frame(read_documents(SAMPLE / "archive.jsonl").documents)
     intake = read_intake([], [SAMPLE / "claims.csv"])
     order = Order(["archive"], model, named=True)
     run_check(found, intake, Request(order, tables={"documents": documents}), as_json)
-    (note if as_json else print)(_NEXT.format(workspace=shlex.quote(str(path))))
+    # With --json, standard output holds nothing else.
+    say = note if as_json else print
+    say(_NEXT.format(workspace=shlex.quote(str(path))))

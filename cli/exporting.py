@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from stancehouse.warehouse.store import Warehouse
 
 app = typer.Typer(help="Write tables, corpora, reports and tasks to files.", no_args_is_help=True)
-_TASKS_PER_GOLD_PAIR = 5
 NewFile = Annotated[Path, typer.Argument(help="The file to write. It must not exist yet.")]
 ClaimId = Annotated[str, typer.Argument(help="The claim's id, as in the view `claims`.")]
 
 
 def _opened(workspace: Path | None, out: Path) -> "Warehouse":
+    """The warehouse to export from, once it is sure that `out` overwrites nothing."""
     from stancehouse.warehouse.store import Warehouse
 
     if out.is_file() or (out.is_dir() and any(out.iterdir())):
@@ -45,7 +45,8 @@ def table(
     warehouse = _opened(workspace, out)
     if name not in definitions(warehouse.commits):
         raise InputError(f"There is no table {name!r}. `stancehouse sql 'SHOW TABLES'` lists them.")
-    write_table(rows := warehouse.query(f"FROM {name}"), out)
+    rows = warehouse.query(f"FROM {name}")
+    write_table(rows, out)
     print(f"Wrote {rows.height:,} rows to {out}.")
 
 
@@ -62,7 +63,9 @@ def corpus(
 
     if format_name not in WRITERS:
         raise InputError(f"There is no format {format_name!r}. Choose {' or '.join(WRITERS)}.")
-    WRITERS[format_name](labels := read_labels(_opened(workspace, out), [name]), out)
+    labels = read_labels(_opened(workspace, out), [name])
+    write = WRITERS[format_name]
+    write(labels, out)
     print(f"Wrote {labels.height:,} pairs to {out}.")
 
 
@@ -112,17 +115,8 @@ def label_studio(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Write the head of the annotation queue, with gold pairs among it, as Label Studio tasks."""
-    import polars as pl
+    from stancehouse.warehouse.label_studio import next_tasks
 
-    from stancehouse.annotation.label_studio import task
-    from stancehouse.warehouse.annotation_queue import gold_pairs, waiting_pairs, with_texts
-
-    warehouse = _opened(workspace, out)
-    drawn = round(limit * warehouse.workspace.settings.annotation.random_share)
-    parts = [waiting_pairs(warehouse, "", True, drawn), waiting_pairs(warehouse, "", False, limit)]
-    gold = gold_pairs(warehouse, "").head(limit // _TASKS_PER_GOLD_PAIR)
-    chosen = pl.concat([gold, *(part.select(gold.columns) for part in parts)])
-    # An id is a hash, so in its order nothing marks a gold pair.
-    pairs = chosen.unique("pair_id", maintain_order=True).head(limit).sort("pair_id")
-    _write_json([task(pair) for pair in with_texts(warehouse, pairs).to_dicts()], out)
-    print(f"Wrote {pairs.height:,} tasks to {out}.")
+    tasks = next_tasks(_opened(workspace, out), limit)
+    _write_json(tasks, out)
+    print(f"Wrote {len(tasks):,} tasks to {out}.")

@@ -19,11 +19,13 @@ from stancehouse.text.normalise import printable
 
 if TYPE_CHECKING:
     import duckdb
+    import polars as pl
 
     from stancehouse.warehouse.store import Warehouse
 
 app = typer.Typer()
 _TABLE_ROWS = 1_000
+_ERROR_LINES = 2
 
 
 class Format(StrEnum):
@@ -33,36 +35,55 @@ class Format(StrEnum):
 
 
 def _importable(relation: "duckdb.DuckDBPyRelation") -> "duckdb.DuckDBPyRelation":
-    """Polars has no type for DuckDB's intervals, so they become text."""
-    casts = ["::VARCHAR" * ("INTERVAL" in str(kind)) for kind in relation.types]
+    """A result with its intervals as text, since Polars has no type for DuckDB's."""
+    casts = ["::VARCHAR" if "INTERVAL" in str(kind) else "" for kind in relation.types]
+    if not any(casts):
+        return relation
     names = [name.replace('"', '""') for name in relation.columns]
+    # By position, since two columns may have one name.
     columns = [f'#{at + 1}{cast} AS "{names[at]}"' for at, cast in enumerate(casts)]
-    return relation.project(", ".join(columns)) if any(casts) else relation
+    return relation.project(", ".join(columns))
 
 
-def _run(warehouse: "Warehouse", query: str, shape: Format) -> None:
+def _result(warehouse: "Warehouse", query: str, shape: Format) -> "pl.DataFrame | None":
+    """A query's rows, or None for a statement that gives none."""
     import duckdb
     import polars as pl
 
-    from stancehouse.files.writing import csv_text
     from stancehouse.warehouse import views
 
     try:
         relation = warehouse.connect(query).sql(query)
         if relation is None:
-            return
+            return None
         relation = _importable(relation)
-        frame = (relation.limit(_TABLE_ROWS + 1) if shape == Format.TABLE else relation).pl()
+        if shape == Format.TABLE:
+            # One more than is shown tells whether there are more.
+            relation = relation.limit(_TABLE_ROWS + 1)
+        return relation.pl()
     except (duckdb.Error, pl.exceptions.PolarsError, OSError) as error:
-        if not isinstance(
-            error, duckdb.ParserException | duckdb.BinderException | duckdb.CatalogException
-        ):
+        mistakes = duckdb.ParserException | duckdb.BinderException | duckdb.CatalogException
+        if not isinstance(error, mistakes):
             warehouse.raise_if_damaged(views.needed(views.definitions(warehouse.commits), query))
-        raise InputError(" ".join(str(error).splitlines()[:2])) from None
+        raise InputError(" ".join(str(error).splitlines()[:_ERROR_LINES])) from None
+
+
+def _finite(frame: "pl.DataFrame") -> "pl.DataFrame":
+    """A frame with nulls for NaN and infinity, which JSON lacks."""
+    import polars as pl
+
+    floats = [column for column in frame if column.dtype.is_float()]
+    return frame.with_columns(pl.when(one.is_finite()).then(one).alias(one.name) for one in floats)
+
+
+def _run(warehouse: "Warehouse", query: str, shape: Format) -> None:
+    from stancehouse.files.writing import csv_text
+
+    frame = _result(warehouse, query, shape)
+    if frame is None:
+        return
     if shape == Format.JSON:
-        # JSON has no NaN or infinity.
-        finite = [pl.when(c.is_finite()).then(c).alias(c.name) for c in frame if c.dtype.is_float()]
-        print_json(frame.with_columns(finite).iter_rows(named=True))
+        print_json(_finite(frame).iter_rows(named=True))
     elif shape == Format.CSV:
         text = csv_text(frame)
         sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
@@ -99,8 +120,12 @@ def sql(
     from stancehouse.warehouse.store import Warehouse
 
     warehouse = Warehouse.whole(find_workspace(workspace))
-    shape = Format.JSON if as_json else Format.CSV if as_csv else shape
+    if as_json:
+        shape = Format.JSON
+    elif as_csv:
+        shape = Format.CSV
     if query is None and sys.stdin.isatty():
         _prompt(warehouse, shape)
     else:
-        _run(warehouse, (query or sys.stdin.read()).strip() or "SHOW TABLES", shape)
+        given = query or sys.stdin.read()
+        _run(warehouse, given.strip() or "SHOW TABLES", shape)

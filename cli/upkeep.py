@@ -32,12 +32,9 @@ def purge(
 
     found = find_workspace(workspace)
     doomed = find_target(Warehouse.existing(found), target)
-    what = ", ".join(
-        [
-            *(f"claim {one}" for one in doomed.claim_ids),
-            *(f"document {one}" for one in doomed.document_ids),
-        ]
-    )
+    claims = [f"claim {one}" for one in doomed.claim_ids]
+    documents = [f"document {one}" for one in doomed.document_ids]
+    what = ", ".join(claims + documents)
     if not yes:
         typer.confirm(f"Remove {what}? This can't be undone.", abort=True, err=True)
     withdrawn = run_flow("upkeep:purge", found, ids=doomed.claim_ids + doomed.document_ids)

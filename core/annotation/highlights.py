@@ -11,9 +11,11 @@ _MEANT_CHARACTERS = 20
 
 
 def _meant(highlight: Span, sentences: Sequence[Sentence]) -> list[Sentence]:
+    """The sentences that a highlight runs well into, or else the one that it covers most."""
     start, end = highlight
     first = bisect_right(sentences, start, key=lambda sentence: sentence.end)
-    touched = sentences[first : bisect_left(sentences, end, key=lambda sentence: sentence.start)]
+    after_last = bisect_left(sentences, end, key=lambda sentence: sentence.start)
+    touched = sentences[first:after_last]
 
     def covered(sentence: Sentence) -> int:
         return min(end, sentence.end) - max(start, sentence.start)

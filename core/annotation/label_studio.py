@@ -14,13 +14,13 @@ from stancehouse.files.rows import Row
 
 
 def task(pair: Mapping[str, Any]) -> dict[str, Any]:
-    """Without the model's answer, which would sway the annotator."""
+    """A pair as a task. It leaves out the model's answer, which would sway the annotator."""
     keys = ("pair_id", "claim_id", "document_id", "claim", "text")
     return {"data": {key: pair[key] for key in keys}}
 
 
 def _is_json_min(tasks: Any) -> bool:
-    """That export has a flat row for each annotation."""
+    """Whether this is the JSON-MIN export, which has a flat row for each annotation."""
     return any("data" not in one and "pair_id" in one for one in tasks)
 
 
@@ -46,7 +46,10 @@ def annotation_rows(path: Path) -> list[Row]:
 
 
 def _span(value: Mapping[str, Any], document: str) -> Span:
-    """Offsets count code points, or UTF-16 units in old exports. The quoted text tells which."""
+    """Where a highlight is in its document.
+
+    Offsets count code points, or UTF-16 units in old exports. The quoted text tells which.
+    """
     if "startOffset" in value or str(value["start"]).startswith("/"):
         raise InputError("its rationale was marked in a HyperText tag. Show the document in Text")
     start, end = int(value["start"]), int(value["end"])
