@@ -24,6 +24,8 @@ _DEFUSED = (
 
 
 class Changed(NamedTuple):
+    """A claim whose verdict is no longer the `earlier` one."""
+
     claim_id: str
     text: str
     earlier: str | None
@@ -31,6 +33,8 @@ class Changed(NamedTuple):
 
 
 class Returned(NamedTuple):
+    """A claim that the desk has rated, and that was seen again."""
+
     claim_id: str
     text: str
     rating: str
@@ -59,12 +63,14 @@ class News(NamedTuple):
         return len(self.failures) + len(self.changed) + len(self.returned)
 
     def title(self) -> str:
-        parts = (
-            (self.failures, counted(len(self.failures), "new failure")),
-            (self.changed, f"{counted(len(self.changed), 'verdict')} changed"),
-            (self.returned, f"{counted(len(self.returned), 'rated claim')} seen again"),
-        )
-        return f"stancehouse: {', '.join(words for items, words in parts if items)}"
+        parts = []
+        if self.failures:
+            parts.append(counted(len(self.failures), "new failure"))
+        if self.changed:
+            parts.append(f"{counted(len(self.changed), 'verdict')} changed")
+        if self.returned:
+            parts.append(f"{counted(len(self.returned), 'rated claim')} seen again")
+        return f"stancehouse: {', '.join(parts)}"
 
     def _lines(self) -> list[str]:
         failures = [
@@ -104,6 +110,7 @@ def send(address: str, news: News) -> str | None:
         if service is None:
             return "Apprise can't read the address"
         title = news.title()
+        # A service with no titles puts the title on the body's first line.
         body = news.body(service.body_maxlen - len(title) - len("\r\n"))
         sent = apprise.Apprise(service).notify(body, title, body_format=apprise.NotifyFormat.TEXT)
     except Exception as error:

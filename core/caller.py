@@ -28,6 +28,6 @@ CALLER: ContextVar[Caller] = ContextVar("caller", default=_TERMINAL)
 
 
 def stop_if_asked() -> None:
-    """Called between steps that are committed, where stopping loses nothing."""
+    """Ends the run if its caller wants that. Call it only where all work so far is committed."""
     if CALLER.get().wants_to_stop():
         raise StoppedError("The run was stopped. What it had done is kept.")

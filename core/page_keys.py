@@ -53,7 +53,7 @@ def _query_key(query: str, site: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def page_key(url: str) -> str:
-    """Equal for addresses that differ only in wrappers, scheme, www, tracking or spelling."""
+    """A page's address without its wrappers, scheme, www and tracking, in one spelling."""
     url = original(url)
     try:
         parts = split(url)
@@ -71,5 +71,5 @@ def page_key(url: str) -> str:
 
 
 def page_id(url: str) -> str:
-    """Stands for a page where its address must not be kept."""
+    """A hash that stands for a page where its address must not be kept."""
     return content_id(page_key(url))

@@ -1,5 +1,7 @@
-"""What a cluster's worker runs. A result is stored under the versions that the flow has, so a
-worker with others refuses."""
+"""What a worker runs, in this process or on a cluster.
+
+A result is stored under the versions that the flow has, so a worker with others refuses.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,13 +15,12 @@ from stancehouse.similarity.scores import scorer_version
 from stancehouse.stance.assessing import assess
 from stancehouse.stance.model import ReadingModel, StanceModel
 
-
-def _require(what: str, found: str, expected: str, cure: str) -> None:
-    if found != expected:
-        raise ClusterError(f"A worker has {what} {found}, and the flow has {expected}. {cure}")
-
-
 _SAME_ENCODERS = "Install the same build on every machine, and set `precision` under [encoders]."
+
+
+def _require(what: str, installed: str, expected: str, cure: str) -> None:
+    if installed != expected:
+        raise ClusterError(f"A worker has {what} {installed}, and the flow has {expected}. {cure}")
 
 
 def on_worker(version: str, function: Callable[..., Any], *arguments: Any) -> Any:

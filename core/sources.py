@@ -6,7 +6,7 @@ import unicodedata
 from collections import deque
 from contextlib import suppress
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from stancehouse.addresses import host, is_address, is_file_name, is_under, is_web_address
 from stancehouse.page_keys import page_id, page_key
@@ -96,10 +96,10 @@ def _readable_host(url: str) -> str:
 
 
 def _blog(url: str) -> str | None:
+    """The name of the blog that a page is on, if it is on a known host of blogs."""
     for pattern, name in _BLOGS.items():
-        found = re.match(pattern, page_key(url).lower())
-        if found:
-            return name.format(found[1])
+        if match := re.match(pattern, page_key(url).lower()):
+            return name.format(match[1])
     return None
 
 
@@ -168,10 +168,15 @@ def same_publisher(one: str, other: str) -> bool:
     return _bare_name(one) == _bare_name(other)
 
 
+class _Place(NamedTuple):
+    host: str
+    path: str
+
+
 @lru_cache(maxsize=50_000)
-def _place(url: str) -> tuple[str, str]:
-    """The host and the path of the page itself."""
-    return _readable_host(original(url)), page_key(url).partition("/")[2]
+def _place(url: str) -> _Place:
+    """Where the page itself is, behind any wrappers."""
+    return _Place(_readable_host(original(url)), page_key(url).partition("/")[2])
 
 
 @lru_cache(maxsize=50_000)
@@ -183,18 +188,19 @@ def _is_whole_blog(site: str) -> bool:
     return key.partition(".")[2] in (*_BLOG_DOMAINS, "blogspot.com")
 
 
+def _is_on_site(url: str, site: str) -> bool:
+    page, place = _place(url), _place(site)
+    is_whole_site = not place.path
+    if is_whole_site and is_under(host(url), place.host) and is_copy_address(url):
+        return True
+    if _is_whole_blog(site):
+        return publisher(url) == publisher(site)
+    return is_under(page.host, place.host) and page.path.startswith(place.path)
+
+
 def is_on(url: str, sites: frozenset[str] | tuple[str, ...]) -> bool:
     """Whether a page is on one of these sites, subdomains included, or in a section of one.
 
     An archive's copy is on the page's own site, and on the archive's too.
     """
-    page_host, page_path = _place(url)
-    for site in sites:
-        site_host, section = _place(site)
-        if _is_whole_blog(site):
-            found = publisher(url) == publisher(site)
-        else:
-            found = is_under(page_host, site_host) and page_path.startswith(section)
-        if found or (not section and is_copy_address(url) and is_under(host(url), site_host)):
-            return True
-    return False
+    return any(_is_on_site(url, site) for site in sites)

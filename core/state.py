@@ -18,7 +18,10 @@ _SCHEMA = """
 
 
 class State:
-    """JSON values that expire. Deleting the file loses no history."""
+    """JSON values that expire. Deleting the file loses no history.
+
+    A key starts with its kind, as in "robots https://a.example", and `forget` takes such a start.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path

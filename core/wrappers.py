@@ -29,7 +29,7 @@ _SHORT_LINKS = """
 """.split()
 
 
-def _from_path(parts: SplitResult) -> str:
+def _after_host(parts: SplitResult) -> str:
     return parts._replace(scheme="", netloc="").geturl()
 
 
@@ -40,11 +40,11 @@ def _in_query(parts: SplitResult) -> str | None:
 
 
 def _in_path(parts: SplitResult) -> str | None:
-    rest = _from_path(parts)
-    found = _EMBEDDED.search(rest)
-    if not found:
+    rest = _after_host(parts)
+    match = _EMBEDDED.search(rest)
+    if not match:
         return _in_query(parts)
-    target = rest[found.end() :]
+    target = rest[match.end() :]
     if target.lower().startswith(("http%3a", "https%3a")):
         target = unquote(target)
     # Servers and chat programs merge the two slashes of an address inside a path.
@@ -57,8 +57,8 @@ def _without_viewer(parts: SplitResult) -> SplitResult:
 
 
 def _in_amp_path(parts: SplitResult) -> str | None:
-    found = re.fullmatch(r"/[a-z]+/(?:s/)?(.+)", _from_path(_without_viewer(parts)))
-    return f"https://{found[1]}" if found else None
+    match = re.fullmatch(r"/[a-z]+/(?:s/)?(.+)", _after_host(_without_viewer(parts)))
+    return f"https://{match[1]}" if match else None
 
 
 def _in_translated_host(parts: SplitResult) -> str:
@@ -78,13 +78,13 @@ def _in_translated_host(parts: SplitResult) -> str:
 
 
 def _in_yandex_path(parts: SplitResult) -> str | None:
-    found = re.search(r"/(https?)/(.+)", _from_path(parts))
-    return f"{found[1]}://{found[2]}" if found else None
+    match = re.search(r"/(https?)/(.+)", _after_host(parts))
+    return f"{match[1]}://{match[2]}" if match else None
 
 
 def _in_cache_query(parts: SplitResult) -> str | None:
-    found = re.match(r"cache:(?:[\w-]{12}:)?(\S+)", dict(parse_qsl(parts.query)).get("q", ""))
-    return found[1] if found else None
+    match = re.match(r"cache:(?:[\w-]{12}:)?(\S+)", dict(parse_qsl(parts.query)).get("q", ""))
+    return match[1] if match else None
 
 
 def _in_bing_query(parts: SplitResult) -> str:
@@ -93,7 +93,7 @@ def _in_bing_query(parts: SplitResult) -> str:
 
 
 def _between(start: str, end: str) -> Callable[[SplitResult], str]:
-    return lambda parts: unquote(_from_path(parts).partition(start)[2].partition(end)[0])
+    return lambda parts: unquote(_after_host(parts).partition(start)[2].partition(end)[0])
 
 
 def _nowhere(_: SplitResult) -> None:
@@ -102,7 +102,10 @@ def _nowhere(_: SplitResult) -> None:
 
 @dataclass(frozen=True)
 class _Wrapper:
-    """`place` is a pattern for the start of a host and path, and `read` finds the page in them."""
+    """A service whose addresses stand for other pages.
+
+    `place` is a pattern for the start of its host and path, and `read` finds the page's address.
+    """
 
     place: str
     read: Callable[[SplitResult], str | None]
@@ -150,6 +153,7 @@ def _wrapper(url: str) -> _Wrapper | None:
 
 
 def _inner(url: str) -> str | None:
+    """The address one layer in, if this is a wrapper's and names one."""
     wrapper = _wrapper(url)
     try:
         target = wrapper.read(split(url)) if wrapper else None

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from stancehouse.errors import WarehouseError
-from stancehouse.ids import ordered_id
+from stancehouse.ids import ORDERED_ID_LENGTH, age_seconds, ordered_id
 
 _ABANDONED_SECONDS = 24 * 3600
 _ROW_GROUP = 20_000
@@ -26,7 +25,7 @@ def _sync_folder(folder: Path) -> None:
 
 
 def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
-    """Readers see the old file or the new one, whole."""
+    """Writes a file so that readers see the old one or the new one, whole."""
     draft = path.with_name(f".{ordered_id()}.tmp")
     try:
         draft.touch(0o600 if private else 0o666)
@@ -78,12 +77,11 @@ def retire(commit: Path, staging: Path) -> None:
 
 
 def clear_abandoned(workspace: Path, staging: Path, seconds: float = _ABANDONED_SECONDS) -> None:
-    """Removes the folders and files that killed writers left. Their names tell their age."""
-    name = "[0-9a-f]" * 24
-    files = [path for depth in ("", "*/") for path in workspace.glob(f"{depth}.{name}.tmp")]
-    for draft in (*staging.glob(name), *files):
-        if time.time() - int(draft.name.lstrip(".")[:16], 16) / 1e9 >= seconds:
-            if draft in files:
-                draft.unlink(missing_ok=True)
-            else:
-                shutil.rmtree(draft, ignore_errors=True)
+    """Removes the folders and files that killed writers left, once they are `seconds` old."""
+    any_id = "[0-9a-f]" * ORDERED_ID_LENGTH
+    for folder in list(staging.glob(any_id)):
+        if age_seconds(folder.name) >= seconds:
+            shutil.rmtree(folder, ignore_errors=True)
+    for file in [*workspace.glob(f".{any_id}.tmp"), *workspace.glob(f"*/.{any_id}.tmp")]:
+        if age_seconds(file.name.removeprefix(".")) >= seconds:
+            file.unlink(missing_ok=True)

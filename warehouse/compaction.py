@@ -20,8 +20,12 @@ from stancehouse.warehouse.views import glob_literal, literal
 Rewrite = Callable[[str, str], str]
 # A reader that listed the commits before the merged one appeared must still find the old ones.
 GRACE_SECONDS = 5.0
+# With more small commits than this, a run compacts for itself.
 CLUTTER = 100
 _LARGE_BYTES = 128 * 2**20
+_ROW_GROUP = 8_192
+# To find one document's text, its whole row group is read.
+_DOCUMENTS_ROW_GROUP = 2_048
 
 
 def data_commits(warehouse: Warehouse) -> list[Path]:
@@ -29,12 +33,11 @@ def data_commits(warehouse: Warehouse) -> list[Path]:
 
 
 def copy_rows(table: str, files: Sequence[Path], target: Path, rewrite: Rewrite) -> None:
-    """Every row once, in the order of its key, so that a search by id reads little."""
+    """Writes every row of the files once, sorted by key, so that a search by id reads little."""
     listed = ", ".join(map(glob_literal, files))
     rows = f"read_parquet([{listed}], union_by_name = true, hive_partitioning = false)"
     order = ", ".join(f'"{name}"' for name in TABLES[table].order) if table in TABLES else "row_id"
-    # To find one document's text, its whole row group is read.
-    group = 2_048 if table == "documents" else 8_192
+    group = _DOCUMENTS_ROW_GROUP if table == "documents" else _ROW_GROUP
     with new_database() as connection:
         try:
             connection.execute(
@@ -74,20 +77,23 @@ def merge(
 
 
 def sound_commits(warehouse: Warehouse) -> list[Path]:
-    """The commits to merge from. A merge must neither give damage a new checksum, nor bring back
-    the rows of a commit that was replaced and not yet retired."""
+    """The commits to merge from, once they are checked and the replaced ones are retired.
+
+    A merge must neither give damage a new checksum, nor bring back the rows of a replaced commit.
+    """
     warehouse.require_whole()
     warehouse.ledger.retire_replaced()
     return data_commits(warehouse)
 
 
-def merge_whole(warehouse: Warehouse, sources: Sequence[Path], rewrite: Rewrite) -> None:
-    files = [path for source in sources for path in table_files(source)]
-    merge(warehouse, [source.name for source in sources], files, rewrite)
+def merge_whole(warehouse: Warehouse, folders: Sequence[Path], rewrite: Rewrite) -> None:
+    """Replaces the commits in these folders with one, made from all their files."""
+    files = [path for folder in folders for path in table_files(folder)]
+    merge(warehouse, [folder.name for folder in folders], files, rewrite)
 
 
 def compaction_lock(warehouse: Warehouse) -> FileLock:
-    """While it is held, no one else retires a commit."""
+    """The lock that keeps anyone else from retiring a commit."""
     return FileLock(warehouse.root / "compaction.lock")
 
 
@@ -111,7 +117,7 @@ def is_cluttered(warehouse: Warehouse) -> bool:
 
 
 def compact(warehouse: Warehouse) -> int:
-    """Returns how many commits were merged. Large ones are left, so a night's work stays small."""
+    """Merges the small commits and returns their number. Leaving large ones keeps it quick."""
     with compaction_lock(warehouse):
         commits.clear_abandoned(warehouse.workspace.root, warehouse.staging)
         small = _small(sound_commits(warehouse))

@@ -22,7 +22,7 @@ _ALWAYS_READ_BYTES = 2**20
 
 
 class Loss(NamedTuple):
-    """A commit's folder, or one of its files."""
+    """A commit's folder, or one of its files, and what is wrong with it."""
 
     commit: str
     path: Path
@@ -47,10 +47,10 @@ class _Checksums:
                 self._known = dict(json.loads(path.read_bytes()))
 
     def of(self, file: Path) -> str:
-        about = file.stat()
-        if about.st_size <= _ALWAYS_READ_BYTES:
+        stat = file.stat()
+        if stat.st_size <= _ALWAYS_READ_BYTES:
             return checksum(file)
-        marks = (file.parent.name, file.name, about.st_size, about.st_mtime_ns, about.st_ctime_ns)
+        marks = (file.parent.name, file.name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
         key = " ".join(map(str, marks))
         self._current[key] = self._known.get(key) or checksum(file)
         return self._current[key]
@@ -113,14 +113,18 @@ def find_losses(ledger: Ledger, thorough: bool = False) -> list[Loss]:
         named = {loss.path for loss in losses}
         files = [path for folder in folders for path in table_files(folder) if path not in named]
         losses += [Loss(path.parent.name, path, "damaged") for path in files if not decodes(path)]
+    if not losses:
+        return []
     # A compaction may have replaced a commit while it was being read.
-    still_expected = ledger.expected() if losses else set()
+    still_expected = ledger.expected()
     return [loss for loss in losses if loss.commit in still_expected]
 
 
 def refusal(losses: Sequence[Loss]) -> WarehouseError:
-    more = f", and `stancehouse verify` names {len(losses) - 1} more" if losses[1:] else ""
-    return WarehouseError(f"{losses[0]}{more}. {CURE}")
+    """The error that names the first of some losses, and the cure."""
+    first, *others = losses
+    more = f", and `stancehouse verify` names {len(others)} more" if others else ""
+    return WarehouseError(f"{first}{more}. {CURE}")
 
 
 def damaged(path: Path) -> WarehouseError:

@@ -7,25 +7,17 @@ from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from stancehouse.ids import ordered_id
+from stancehouse.ids import ORDERED_ID_LENGTH, ordered_id_after
 from stancehouse.locks import turn
 from stancehouse.warehouse import commits
 from stancehouse.warehouse.manifests import MANIFEST, Manifest, checksums
 
-COMMIT_ID_LENGTH = 24
+COMMIT_ID_LENGTH = ORDERED_ID_LENGTH
 _COMMIT_ID = re.compile(f"[0-9a-f]{{{COMMIT_ID_LENGTH}}}")
-_TIME_DIGITS = 16
-
-
-def _id_after(latest: str) -> str:
-    """A new id that sorts after the latest, even if the clock was set back."""
-    fresh = ordered_id()
-    moment = max(int(fresh[:_TIME_DIGITS], 16), int(latest[:_TIME_DIGITS] or "0", 16) + 1)
-    return f"{moment:016x}{fresh[_TIME_DIGITS:]}"
 
 
 class Ledger:
-    """Commits land one at a time, in the order of their ids, and `ledger.json` lists them.
+    """Lands commits one at a time, in the order of their ids, and lists them in `ledger.json`.
 
     So whoever has seen a commit has seen all before it, and a commit that is gone is missed.
     """
@@ -37,7 +29,7 @@ class Ledger:
         self.file = root / "ledger.json"
 
     def locked(self) -> AbstractContextManager[None]:
-        """While it is held, no commit lands."""
+        """The lock under which commits land, so that none does while another holds it."""
         return turn(self.root / "commit.lock")
 
     def present(self) -> list[str]:
@@ -50,7 +42,7 @@ class Ledger:
         return max(self.present(), default="")
 
     def listed(self) -> set[str]:
-        """What the file says. Without it, the manifests still tell of all but the last commit."""
+        """The commits that `ledger.json` names, or none if it is missing or damaged."""
         try:
             return set(filter(_COMMIT_ID.fullmatch, json.loads(self.file.read_bytes())))
         except (FileNotFoundError, ValueError, TypeError):
@@ -59,7 +51,8 @@ class Ledger:
     def expected(self) -> set[str]:
         """The commits that make up the warehouse, whether or not they are there.
 
-        A writer may be killed after its commit has landed and before the file lists it.
+        A writer may be killed after its commit has landed and before the file lists it, and the
+        file may be lost. So the manifests of any later commits are read too.
         """
         expected = self.listed()
         newest = max(expected, default="")
@@ -67,9 +60,13 @@ class Ledger:
             if name <= newest:
                 continue
             manifest = Manifest.read(self.folder / name)
-            if manifest and manifest.replaces:
-                expected = set()
-            expected.update([name], manifest.follows if manifest else ())
+            if manifest is None:
+                expected.add(name)
+            elif manifest.replaces:
+                # A merged commit follows all that it does not replace.
+                expected = {name, *manifest.follows}
+            else:
+                expected |= {name, *manifest.follows}
         return expected
 
     def write(self, names: Collection[str]) -> None:
@@ -81,7 +78,7 @@ class Ledger:
         with commits.drafted(self.staging) as draft, self.locked():
             expected = self.expected()
             previous = sorted(expected)[-1:]
-            name = _id_after(max(previous, default=""))
+            name = ordered_id_after(max(previous, default=""))
             yield name, draft
             self._land(draft, name, Manifest.of(draft, previous))
             self.write({*expected, name})
@@ -94,7 +91,7 @@ class Ledger:
             files = checksums(draft)
             with self.locked():
                 expected = self.expected()
-                name = _id_after(max(expected, default=""))
+                name = ordered_id_after(max(expected, default=""))
                 others = sorted(expected.difference(replaces))
                 self._land(draft, name, Manifest(files, others, sorted(replaces)))
                 self.write({*others, name})

@@ -25,7 +25,7 @@ def checksums(folder: Path) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Manifest:
-    """`files` maps each name to its SHA-256.
+    """What a commit says of itself. `files` maps each name to its SHA-256.
 
     An ordinary commit follows the one before it. A merged commit names those that it `replaces`,
     and follows every other commit that was there.
@@ -36,10 +36,9 @@ class Manifest:
     replaces: list[str]
 
     @classmethod
-    def of(
-        cls, folder: Path, follows: Iterable[str] = (), replaces: Iterable[str] = ()
-    ) -> "Manifest":
-        return cls(checksums(folder), sorted(follows), sorted(replaces))
+    def of(cls, folder: Path, follows: Iterable[str] = ()) -> "Manifest":
+        """The manifest for an ordinary commit that has this folder's files."""
+        return cls(checksums(folder), sorted(follows), replaces=[])
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest | None":

@@ -19,9 +19,11 @@ from stancehouse.warehouse.ledger import Ledger
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.workspace import Workspace
 
+_GOING_BACK = "`--replace` goes back to the backup as it is."
+
 
 class Restored(NamedTuple):
-    """`set_aside` is where the warehouse that was there has gone, if one was."""
+    """What a restore did. `set_aside` is where the warehouse that was there has gone, if any."""
 
     copied: int
     made_at: str | None
@@ -30,7 +32,7 @@ class Restored(NamedTuple):
 
 @contextmanager
 def _at_rest(workspace: Workspace) -> Iterator[None]:
-    """No run is on a batch, and no compaction or purge is under way."""
+    """Keeps runs from collecting or checking. A workspace that `serve` runs on is refused."""
     if is_held(workspace.lock("serve")):
         raise InputError("`serve` is running on this workspace. Stop it first.")
     workspace.root.mkdir(parents=True, exist_ok=True)
@@ -42,28 +44,38 @@ def _absent_files(folder: Path, root: Path) -> list[Path]:
     return [name for name in other_files(folder) if not (root / name).exists()]
 
 
+def _set_aside(workspace: Workspace) -> Path:
+    """Moves the warehouse to a new workspace inside this one, with copies of the other files."""
+    aside = workspace.root / f"replaced-{ordered_id()}"
+    copy_files(other_files(workspace.root), workspace.root, aside)
+    aside.mkdir(exist_ok=True)
+    workspace.warehouse.rename(Workspace(aside).warehouse)
+    return aside
+
+
 def _replace(workspace: Workspace, folder: Path, backup: Backup, names: list[str]) -> Restored:
     """Builds the whole warehouse beside the old one, and only then takes its place."""
-    source, built = Ledger(Workspace(folder).warehouse), Ledger(workspace.root / "restoring")
+    backed_up = Ledger(Workspace(folder).warehouse)
+    built = Ledger(workspace.root / "restoring")
     with _at_rest(workspace):
         shutil.rmtree(built.root, ignore_errors=True)
         built.folder.mkdir(parents=True)
         for name in names:
-            copy_commit(name, source, built)
+            copy_commit(name, backed_up, built)
         built.write(names)
         write_marker(built.root, backup.identity)
-        others, set_aside = _absent_files(folder, workspace.root), None
         if _has_data(workspace):
             others = other_files(folder)
-            set_aside = workspace.root / f"replaced-{ordered_id()}"
-            copy_files(other_files(workspace.root), workspace.root, set_aside)
-            set_aside.mkdir(exist_ok=True)
-            workspace.warehouse.rename(Workspace(set_aside).warehouse)
+            set_aside = _set_aside(workspace)
+        else:
+            others = _absent_files(folder, workspace.root)
+            set_aside = None
         shutil.rmtree(workspace.warehouse, ignore_errors=True)
         copy_files(others, folder, workspace.root)
         built.root.rename(workspace.warehouse)
         # It says what the feeds have sent, which the restored warehouse may not have.
         workspace.state_file.unlink(missing_ok=True)
+    # Opening it seeds the tables that the backup lacks, and brings an older format up to date.
     Warehouse(workspace)
     return Restored(len(names), backup.made_at, set_aside)
 
@@ -75,19 +87,22 @@ def _has_data(workspace: Workspace) -> bool:
 
 def _mend(warehouse: Warehouse, folder: Path, backup: Backup, names: list[str]) -> Restored:
     """Copies back what is lost, and keeps all that is newer than the backup."""
-    root, going_back = warehouse.workspace.root, "`--replace` goes back to the backup as it is."
+    root = warehouse.workspace.root
     if read_marker(warehouse.root).identity != backup.identity:
-        raise InputError(f"{folder} is the backup of another workspace than {root}. {going_back}")
+        raise InputError(f"{folder} is the backup of another workspace than {root}. {_GOING_BACK}")
     with compaction_lock(warehouse):
-        lost = sorted({loss.commit for loss in damage.find_losses(warehouse.ledger, True)})
-        if not_there := [name for name in lost if name not in names]:
+        losses = damage.find_losses(warehouse.ledger, thorough=True)
+        lost = sorted({loss.commit for loss in losses})
+        not_there = [name for name in lost if name not in names]
+        if not_there:
             raise InputError(
-                f"The commit {not_there[0]} is lost, and is newer than the backup. {going_back}"
+                f"The commit {not_there[0]} is lost, and is newer than the backup. {_GOING_BACK}"
             )
         absent = _absent_files(folder, root)
-        if not (lost or absent) and warehouse.ledger.expected() != set(names):
+        is_whole = not lost and not absent
+        if is_whole and warehouse.ledger.expected() != set(names):
             raise InputError(
-                f"{root} has lost nothing, and has changed since the backup. {going_back}"
+                f"{root} has lost nothing, and has changed since the backup. {_GOING_BACK}"
             )
         for name in lost:
             copy_commit(name, Ledger(Workspace(folder).warehouse), warehouse.ledger)
@@ -104,6 +119,7 @@ def restore(workspace: Workspace, folder: Path, replace: bool) -> Restored:
         raise InputError(f"The backup in {folder} was never finished, so it can't be restored.")
     if folder.is_relative_to(workspace.root):
         raise InputError(f"{folder} is inside the workspace. Name another with --workspace.")
+    # A format that this release can't read is refused here, before anything is changed.
     read_marker(Workspace(folder).warehouse)
     if replace or not _has_data(workspace):
         return _replace(workspace, folder, backup, backup.commits)

@@ -1,6 +1,7 @@
 """Lets a warehouse go on after a loss that no backup can mend."""
 
 import shutil
+from pathlib import Path
 
 from stancehouse.ids import ordered_id
 from stancehouse.reasons import reason, to_rows
@@ -12,7 +13,7 @@ from stancehouse.warehouse.store import Warehouse
 
 
 def _search_everything_again(warehouse: Warehouse) -> None:
-    """Nothing tells which claims' evidence was lost, so no search counts as complete any longer."""
+    """Marks every search as incomplete, since nothing tells which claims' evidence was lost."""
     again = {
         "coverage": "incomplete",
         "problems": to_rows([reason("data_lost")]),
@@ -22,6 +23,13 @@ def _search_everything_again(warehouse: Warehouse) -> None:
     warehouse.append(
         gatherings=[row | again for row in warehouse.query("FROM gatherings").to_dicts()]
     )
+
+
+def _move_aside(files: list[Path], aside: Path) -> None:
+    for path in files:
+        commit = aside / path.parent.name
+        commit.mkdir(parents=True, exist_ok=True)
+        shutil.move(path, commit / path.name)
 
 
 def accept_loss(warehouse: Warehouse) -> list[damage.Loss]:
@@ -35,10 +43,7 @@ def accept_loss(warehouse: Warehouse) -> list[damage.Loss]:
         files = [path for name in sorted(hurt) for path in table_files(warehouse.commits / name)]
         named = {loss.path for loss in losses}
         unsound = [path for path in files if path in named or not damage.decodes(path)]
-        aside = warehouse.root / "damaged" / ordered_id()
-        for path in unsound:
-            (aside / path.parent.name).mkdir(parents=True, exist_ok=True)
-            shutil.move(path, aside / path.parent.name / path.name)
+        _move_aside(unsound, warehouse.root / "damaged" / ordered_id())
         # Before the merge, which ends the loss: a kill between the two must leave it known.
         _search_everything_again(warehouse)
         sound = [path for path in files if path not in unsound]

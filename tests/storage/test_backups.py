@@ -32,7 +32,8 @@ def test_a_restored_workspace_has_its_verdicts_settings_and_people(
     new = Workspace(tmp_path / "new")
     assert cli("restore", tmp_path / "backup", "-w", new.root).code == 0
     assert cli("check", CLAIM, "--json", "-w", new.root).rows == before
-    assert (new.settings.batch_size, list(Accounts(new).people())) == (7, ["night-desk"])
+    assert new.settings.batch_size == 7
+    assert list(Accounts(new).people()) == ["night-desk"]
     assert (new.root / "users.json").stat().st_mode & 0o077 == 0
     assert "copied: 0" in cli("restore", tmp_path / "backup", "-w", new.root).out
 
@@ -53,7 +54,12 @@ def test_a_slow_backup_beside_compactions_and_a_writer_is_whole(warehouse, tmp_p
     texts = [f"Oil rose {number} times" for number in range(8)]
     submit(warehouse, *texts)
     copy = shutil.copyfile
-    monkeypatch.setattr(shutil, "copyfile", lambda *paths: time.sleep(0.05) or copy(*paths))
+
+    def copy_slowly(*paths):
+        time.sleep(0.05)
+        return copy(*paths)
+
+    monkeypatch.setattr(shutil, "copyfile", copy_slowly)
     with ThreadPoolExecutor() as pool:
         copying = pool.submit(backups.back_up, warehouse, tmp_path / "backup")
         while not copying.done():
@@ -110,7 +116,8 @@ def test_going_back_takes_replace_and_sets_newer_work_aside(cli, warehouse, tmp_
 
 
 def test_a_folder_that_is_not_this_workspaces_backup_is_left_alone(cli, warehouse, tmp_path):
-    submit(other := Warehouse(Workspace(tmp_path / "other")), "Gas fell")
+    other = Warehouse(Workspace(tmp_path / "other"))
+    submit(other, "Gas fell")
     backups.back_up(other, tmp_path / "theirs")
     submit(warehouse, "Oil rose")
     for command, folder, cause in (
@@ -120,7 +127,7 @@ def test_a_folder_that_is_not_this_workspaces_backup_is_left_alone(cli, warehous
         ("backup", warehouse.workspace.root / "backup", "inside the workspace"),
         ("restore", tmp_path / "absent", "is no backup"),
     ):
-        assert cause in cli(command, folder).err
+        assert cause in cli(command, folder).err, (command, folder)
     assert claims(tmp_path / "theirs") == {"Gas fell"}
 
 

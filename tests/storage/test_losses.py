@@ -13,11 +13,23 @@ from stancehouse.warehouse.ledger import Ledger
 from stancehouse.warehouse.store import Warehouse
 
 
+@pytest.fixture(scope="module")
+def kept(tmp_path_factory):
+    return tmp_path_factory.mktemp("losses") / "checked"
+
+
 @pytest.fixture
-def checked(cli, add_documents, warehouse):
-    add_documents(*TWO_SOURCES)
-    cli("check", CLAIM)
-    return warehouse
+def checked(cli, add_documents, warehouse, kept):
+    """A workspace with one verdict. Only the first test runs the check: the rest get a copy."""
+    root = warehouse.workspace.root
+    if kept.exists():
+        shutil.rmtree(root)
+        shutil.copytree(kept, root)
+    else:
+        add_documents(*TWO_SOURCES)
+        assert cli("check", CLAIM, "--json").rows[0]["verdict"] == "supported"
+        shutil.copytree(root, kept)
+    return Warehouse(warehouse.workspace)
 
 
 @pytest.fixture
@@ -42,7 +54,8 @@ def test_a_deleted_commit_or_file_is_named_and_stops_the_work(checked, cli, tabl
     if whole_commit:
         shutil.rmtree(gone)
     else:
-        (gone := gone / f"{table}.parquet").unlink()
+        gone /= f"{table}.parquet"
+        gone.unlink()
     for command in (["status"], ["verify"], ["check"], ["compact"], ["sql", "FROM claims"]):
         outcome = cli(*command)
         assert outcome.code == 1, command
@@ -105,7 +118,9 @@ def test_a_plain_copy_that_overlapped_a_compaction_does_not_open_as_healthy(
     compaction.compact(warehouse)
     merged = shutil.ignore_patterns(warehouse.ledger.latest())
     shutil.copytree(warehouse.workspace.root, tmp_path / "copy", ignore=merged)
-    assert cli("status", "-w", tmp_path / "copy").code == 1
+    outcome = cli("status", "-w", tmp_path / "copy")
+    assert outcome.code == 1
+    assert warehouse.ledger.latest() in outcome.out
 
 
 def test_a_warehouse_that_is_gone_is_not_made_anew_in_silence(cli, warehouse, four_commits):

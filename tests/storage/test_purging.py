@@ -1,9 +1,12 @@
 """A purge removes its target and nothing else, beside a run too, and it lasts."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
+import polars as pl
 import pytest
-from stories import AGREES, CLAIM, TWO_SOURCES, UNRELATED
+import requests
+from stories import AGREES, ALSO_AGREES, CLAIM, TWO_SOURCES, UNRELATED
 
 from stancehouse.flows import passes
 from stancehouse.warehouse import commits, compaction, purging
@@ -11,6 +14,51 @@ from stancehouse.warehouse.indexing import indexed_archive
 
 pytestmark = pytest.mark.usefixtures("short_grace")
 FARM = "https://farm.example/a"
+
+
+def readable(path):
+    if path.suffix == ".parquet":
+        return pl.read_parquet(path, glob=False).write_json()
+    return str(path.read_bytes())
+
+
+def traces(warehouse, words):
+    """Those of the words that any file of the workspace holds."""
+    files = [path for path in warehouse.workspace.root.rglob("*") if path.is_file()]
+    stored = "".join(map(readable, files)).lower()
+    return [word for word in words if word in stored]
+
+
+def test_purging_leaves_no_trace_and_withdraws_the_verdict(
+    cli, add_documents, warehouse, prefect_api
+):
+    def artifacts():
+        return json.dumps(requests.post(f"{prefect_api}/artifacts/filter", json={}).json())
+
+    add_documents(("https://one.example/a", AGREES), ("https://two.example/a", ALSO_AGREES))
+    claim = f"{CLAIM} at last"
+    assert cli("check", claim, "--json").rows[0]["evidence"]
+    of_the_page = ["eight months", "resurfac", "one.example"]
+    assert traces(warehouse, of_the_page) == of_the_page
+
+    assert cli("purge", "http://one.example/a/", "--yes").code == 0
+    assert traces(warehouse, of_the_page) == []
+    statuses = warehouse.query("SELECT status, verdict FROM claim_statuses")
+    assert statuses.rows() == [("pending", None)]
+    (report,) = cli("check", "--json").rows
+    assert [item["source"] for item in report["evidence"]] == ["two.example"]
+
+    assert traces(warehouse, ["at last"]) == ["at last"]
+    assert claim in artifacts()
+    assert cli("purge", claim, "--yes").code == 0
+    assert traces(warehouse, ["at last"]) == []
+    assert claim not in artifacts()
+
+    warehouse.workspace.settings_file.write_text("[inbox]\nsettle_seconds = 0")
+    warehouse.workspace.inbox.mkdir()
+    (warehouse.workspace.inbox / "again.txt").write_text(f"{claim}\nOil rose")
+    cli("ingest", "--sources")
+    assert warehouse.query("SELECT text FROM claims").rows() == [("Oil rose",)]
 
 
 @pytest.mark.parametrize("target", [FARM, f"{CLAIM} on Monday"])
@@ -33,7 +81,8 @@ def test_a_purge_between_two_batches_harms_no_other_claim(
         assert purges[0].done()
     purges[0].result()
     assert len(rows) == (3 if target == FARM else 2)
-    assert (rows[-1]["verdict"], len(rows[-1]["evidence"])) == ("supported", 2)
+    assert rows[-1]["verdict"] == "supported"
+    assert len(rows[-1]["evidence"]) == 2
     assert warehouse.query("FROM checks ANTI JOIN claims USING (claim_id)").is_empty()
 
 
