@@ -13,6 +13,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from stancehouse.stance.listing import READY, choices
 from stancehouse.text.normalise import printable
 from stancehouse.workspace import Workspace
 
@@ -32,7 +33,8 @@ WorkspaceOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 ModelOption = Annotated[
-    str | None, typer.Option(help="accurate, fast, zero-shot, or a version from `models`.")
+    str | None,
+    typer.Option(help=f"{choices(READY, 'a version from `models`', 'your own module:Class')}."),
 ]
 DateOrderOption = Annotated[
     DateOrder | None, typer.Option(help="How to read 01/02/2024, where the file does not show it.")

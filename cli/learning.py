@@ -17,16 +17,19 @@ from stancehouse.cli.common import (
 )
 from stancehouse.cli.reproducing import LexiconsOption, SizeOption, VectorsOption, paper_options
 from stancehouse.errors import InputError
-from stancehouse.evaluation.tables import score_tables
-from stancehouse.flows.runtime.jobs import Parcel
+from stancehouse.evaluation.tables import candidate_table, score_tables
+from stancehouse.flows.runtime.jobs import Job, Parcel
 from stancehouse.names import STANCES
-from stancehouse.papers.names import INPUTS, SYSTEMS
+from stancehouse.papers.names import INPUTS
+from stancehouse.plugins import is_class_name
+from stancehouse.stance.listing import MODELS, SYSTEMS, TRAINED, choices
+from stancehouse.warehouse.model_names import STARTER, STARTERS, check_option, is_our_model
 from stancehouse.workspace import Workspace
 
 app = typer.Typer()
 corpus_app = typer.Typer(help="Labelled corpora.", no_args_is_help=True)
 models_app = typer.Typer(help="List, promote and roll back trained models.")
-TrainedOption = Annotated[str | None, typer.Option(help="accurate or fast.")]
+TrainedOption = Annotated[str | None, typer.Option(help=f"{choices(TRAINED)}.")]
 
 
 class Protocol(StrEnum):
@@ -41,6 +44,10 @@ def add(
     format_name: Annotated[
         str, typer.Option("--format", help="baly, fnc1, ans, check-covid or pairs.")
     ] = "pairs",
+    label: Annotated[
+        list[str] | None,
+        typer.Option(help="What one of the table's labels means, such as for=agree. Repeatable."),
+    ] = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -48,7 +55,7 @@ def add(
     from stancehouse.corpora.formats import read_corpus
     from stancehouse.flows.runtime.commands import run_flow
 
-    found, corpus = find_workspace(workspace), read_corpus(path, format_name)
+    found, corpus = find_workspace(workspace), read_corpus(path, format_name, label or ())
     run_flow("learning:corpus_add", found, rows=Parcel(corpus), name=name, format_name=format_name)
     print_rows(_corpora(found, name), as_json)
 
@@ -65,10 +72,52 @@ def _corpora(workspace: Workspace, name: str | None = None) -> list[dict[str, An
     return Warehouse.existing(workspace).query(sql, [name]).to_dicts()
 
 
+@corpus_app.command()
+def remove(name: str, workspace: WorkspaceOption = None) -> None:
+    """Stop using a corpus. The models that were trained on it stay as they are."""
+    from stancehouse.flows.runtime.commands import run_flow
+    from stancehouse.warehouse.labels import corpus_names
+    from stancehouse.warehouse.registry import trained_on
+    from stancehouse.warehouse.store import Warehouse
+
+    found = find_workspace(workspace)
+    corpus_names(Warehouse.existing(found), [name])
+    run_flow("learning:corpus_remove", found, name=name)
+    print(f"Removed {name}.")
+    for row in trained_on(found, name):
+        print(f"{row['model_version']} was trained on it, and keeps what it learned.")
+        if row["in_use"]:
+            print(f"It stays in use until `stancehouse models rollback --model {row['model']}`.")
+
+
 @corpus_app.command("list")
 def list_corpora(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
     """List the corpora and their labels."""
     print_rows(_corpora(find_workspace(workspace)), as_json, "There is no corpus yet.")
+
+
+def _evaluation(workspace: Workspace, name: str, as_is: bool, paper: dict[str, Any]) -> Job:
+    """The flow that evaluates a model, and what it needs to know of that model."""
+    if name in SYSTEMS:
+        inputs = INPUTS
+        job = Job("reproducing:evaluate", {"model": name, **paper})
+    else:
+        inputs = INPUTS[:1]
+        job = Job("learning:evaluate", {"model": name})
+    if paper["document_input"] not in inputs:
+        raise InputError(
+            f"{name} has no input {paper['document_input']!r}, only {', '.join(inputs)}."
+        )
+    if as_is and name in MODELS and not is_our_model(workspace, name):
+        raise InputError(f"{name} has no weights until it is fitted. Leave out --as-is.")
+    if as_is or is_class_name(name):
+        check_option(workspace, name)
+        return Job("learning:evaluate_as_is", {"model": Parcel(name)})
+    if name in MODELS:
+        return job
+    if is_our_model(workspace, name):
+        raise InputError(f"{name} is already fitted. To score it, add --as-is.")
+    raise InputError(f"There is no model {name!r} to fit. Choose {choices(list(MODELS))}.")
 
 
 @app.command()
@@ -77,9 +126,13 @@ def evaluate(
     model: Annotated[
         list[str] | None,
         typer.Option(
-            help=f"accurate, fast, zero-shot, majority, {', '.join(SYSTEMS)}. Repeatable."
+            help=f"{choices(list(MODELS), 'your own module:Class')}. With --as-is, also"
+            f" {choices(list(STARTERS), 'a version from `models`')}. Repeatable."
         ),
     ] = None,
+    as_is: Annotated[
+        bool, typer.Option("--as-is", help="Score the model as checks use it, and fit nothing.")
+    ] = False,
     protocol: Annotated[
         Protocol, typer.Option(help="Five folds grouped by claim, or the corpus's own split.")
     ] = Protocol.GROUPED,
@@ -98,27 +151,19 @@ def evaluate(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Cross-validate models on a corpus, fitting each from scratch in every fold."""
+    """Score models on a corpus: fitted from scratch in every fold, or as they are."""
     from stancehouse.flows.runtime.commands import flow_runner
-    from stancehouse.stance.catalogue import FITTABLE
     from stancehouse.warehouse.labels import corpus_names
     from stancehouse.warehouse.store import Warehouse
 
     found = find_workspace(workspace)
     corpus_names(Warehouse.existing(found), [corpus])
-    for name in (names := model or [found.settings.model]):
-        if name not in (choices := (*FITTABLE, *SYSTEMS)):
-            raise InputError(
-                f"There is no model {name!r} to fit. Choose from {', '.join(choices)}."
-            )
-        if document_input not in (inputs := INPUTS if name in SYSTEMS else INPUTS[:1]):
-            raise InputError(f"{name} has no input {document_input!r}, only {', '.join(inputs)}.")
-    papers = {"document_input": document_input, "papers": paper_options(size, lexicons, vectors)}
-    with flow_runner(found) as run:
-        for name in names:
-            module, extra = ("reproducing", papers) if name in SYSTEMS else ("learning", {})
-            given = {"corpus": corpus, "model": name, "protocol": protocol, "seed": seed}
-            scores = run(f"{module}:evaluate", **given, **extra)
+    names = model or [found.settings.model]
+    paper = {"document_input": document_input, "papers": paper_options(size, lexicons, vectors)}
+    jobs = [_evaluation(found, name, as_is, paper) for name in names]
+    with flow_runner(found, names) as run:
+        for job in jobs:
+            scores = run(job.flow, corpus=corpus, protocol=protocol, seed=seed, **job.parameters)
             if as_json:
                 print_json([scores])
                 continue
@@ -128,14 +173,12 @@ def evaluate(
 
 
 def _trained_name(workspace: Workspace, name: str | None) -> str:
-    from stancehouse.names import TRAINED
-
-    default = workspace.settings.model if workspace.settings.model in TRAINED else TRAINED[0]
-    if (name := name or default) not in TRAINED:
-        raise InputError(
-            f"Only {' and '.join(TRAINED)} are trained, not {name!r}."
-            + " The papers' systems are for `evaluate` and `reproduce`." * (name in SYSTEMS)
-        )
+    if name is None:
+        return workspace.settings.model if workspace.settings.model in TRAINED else TRAINED[0]
+    if name in SYSTEMS:
+        raise InputError(f"{name} is not trained. It is for `evaluate` and `reproduce`.")
+    if name not in TRAINED:
+        raise InputError(f"{name} is not trained. Only {choices(TRAINED)} can be.")
     return name
 
 
@@ -149,7 +192,7 @@ def train(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Fit a model on your labels, and put it to use if it beats the current one."""
+    """Fit candidates on your labels, and put the best to use if it beats the current model."""
     from stancehouse.flows.runtime.commands import run_flow
     from stancehouse.warehouse.labels import corpus_names
     from stancehouse.warehouse.store import Warehouse
@@ -158,13 +201,15 @@ def train(
     name = _trained_name(found, model)
     corpus_names(Warehouse.existing(found), corpus or [])
     outcome = run_flow(
-        "learning:train", found, model=name, corpora=corpus, from_scratch=from_scratch
+        "training:train", found, model=name, corpora=corpus, from_scratch=from_scratch
     )
     if as_json:
         print_json([outcome])
+    elif "candidates" in outcome:
+        print_table(*candidate_table(outcome["candidates"]))
+        print(f"\nTrained {outcome['model_version']}. {outcome['decision']}")
     else:
-        version = outcome.get("model_version")
-        print(f"Trained {version}. " * bool(version) + outcome["decision"])
+        print(outcome["decision"])
 
 
 @models_app.callback(invoke_without_command=True)
@@ -189,7 +234,7 @@ def _put_to_use(workspace: Workspace, name: str, version: str, action: str) -> N
     from stancehouse.warehouse import registry
 
     registry.load_trained(workspace, name, version)
-    run_flow("learning:promote", workspace, model=name, version=version, action=action)
+    run_flow("training:promote", workspace, model=name, version=version, action=action)
     print(f"{name} is now {version}. The next runs of `check` apply it to earlier claims.")
 
 
@@ -200,7 +245,6 @@ def promote(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Put a version to use, whatever its scores."""
-    from stancehouse.warehouse.registry import STARTER
     from stancehouse.warehouse.store import Warehouse
 
     found = find_workspace(workspace)
@@ -217,6 +261,7 @@ def rollback(model: TrainedOption = None, workspace: WorkspaceOption = None) -> 
 
     found = find_workspace(workspace)
     name = _trained_name(found, model)
-    if len(versions := promoted(found, name)) < 2:
+    versions = promoted(found, name)
+    if len(versions) < 2:
         raise InputError(f"{name} is at its starter weights, so there is nothing to roll back.")
     _put_to_use(found, name, versions[-2], "rollback")

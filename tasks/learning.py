@@ -2,15 +2,14 @@
 
 import json
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
-import numpy as np
 import polars as pl
 from prefect.runtime import flow_run
 
 from stancehouse.errors import QuarantineError
 from stancehouse.evaluation.folds import Split
-from stancehouse.evaluation.scoring import Fitter, Round, run_round, score_rounds
+from stancehouse.evaluation.scoring import Fitter, Round, Seen, run_round, score_rounds
 from stancehouse.evaluation.tables import score_tables
 from stancehouse.expectations.distribution import check_labels
 from stancehouse.ids import content_id
@@ -27,8 +26,10 @@ DETAILS = (
     "rationales_when_quoted",
     "verdicts",
     "encoder_seen_pairs",
+    "heads_seen_pairs",
     "unseen_macro_f1",
 )
+Result = TypeVar("Result")
 
 
 @stage("validate labels")
@@ -52,36 +53,55 @@ def validate_labels(
 
 
 @stage("fold", each="fold {fold}")
-def _round(fold: int, result: Callable[[], Round]) -> Round:
+def _round(fold: int, result: Callable[[], Any]) -> Any:
     return result()
+
+
+def over_folds(
+    warehouse: Warehouse,
+    corpus: str,
+    labels: pl.DataFrame,
+    splits: list[Split],
+    work: Callable[..., Result],
+    *given: Any,
+) -> list[Result]:
+    """Validates the folds, and gives the result of `work(*given, split, fold)` for each."""
+    folds = pl.Series([None] * labels.height, dtype=pl.String)
+    numbered = list(enumerate(splits, 1))
+    for fold, (_, test) in numbered:
+        folds.scatter(test, f"fold {fold}")
+    validate_labels(warehouse, corpus, labels["stance"], folds)
+    results = []
+    with workers_for(warehouse.workspace) as workers:
+        shared = [workers.share(one) for one in given]
+        started = [workers.start(work, *shared, split, fold) for fold, split in numbered]
+        for (fold, (_, test)), result in zip(numbered, started, strict=True):
+            say(f"Fold {fold} of {len(splits)}: {len(test):,} pairs to score.")
+            results.append(_round(fold, result))
+    return results
 
 
 def cross_validate(
     warehouse: Warehouse, corpus: str, fit: Fitter, labels: pl.DataFrame, splits: list[Split]
 ) -> list[Round]:
-    folds = pl.Series([None] * labels.height, dtype=pl.String)
-    for fold, (_, test) in enumerate(splits, 1):
-        folds.scatter(test, f"fold {fold}")
-    validate_labels(warehouse, corpus, labels["stance"], folds)
-    rounds = []
-    with workers_for(warehouse.workspace) as workers:
-        given, numbered = (workers.share(fit), workers.share(labels)), list(enumerate(splits, 1))
-        started = [workers.start(run_round, *given, split, fold) for fold, split in numbered]
-        for (fold, split), result in zip(numbered, started, strict=True):
-            say(f"Fold {fold} of {len(splits)}: fitting on {len(split[0]):,} pairs.")
-            rounds.append(_round(fold, result))
-    return rounds
+    return over_folds(warehouse, corpus, labels, splits, run_round, fit, labels)
 
 
 def scored(
-    about: dict[str, Any], labels: pl.DataFrame, rounds: list[Round], seen: np.ndarray | None = None
+    about: dict[str, Any], labels: pl.DataFrame, rounds: list[Round], seen: Seen | None = None
 ) -> tuple[dict[str, Any], dict[str, pl.DataFrame]]:
     """The scores, and the rows of `evaluations` and `predictions` that hold them."""
     judged = pl.concat([one.judged for one in rounds])
     evaluation_id = content_id(about, labels_version(labels), judged["stance"].to_list())
     scores = about | {"evaluation_id": evaluation_id} | score_rounds(labels, rounds, seen)
     rows = labels[judged["at"]].select("label_id", label="stance")
-    predictions = judged.with_columns(*rows, evaluation_id=pl.lit(evaluation_id))
+    seen_rows = (seen or Seen.none_of(labels)).among(judged["at"])
+    predictions = judged.with_columns(
+        *rows,
+        evaluation_id=pl.lit(evaluation_id),
+        seen_by_encoder=seen_rows.by_encoder,
+        seen_by_heads=seen_rows.by_heads,
+    )
     details = json.dumps({name: scores[name] for name in DETAILS})
     return scores, {
         "evaluations": EVALUATIONS.frame([scores | {"details": details}]),

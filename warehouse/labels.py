@@ -11,6 +11,7 @@ from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.learning import CORPORA, CORPUS_PAIRS, CORPUS_TEXTS
 
 DESK = "desk"
+_REMOVED = "removed"
 
 
 def _with_text_ids(labels: pl.DataFrame) -> pl.DataFrame:
@@ -46,19 +47,33 @@ def corpus_tables(name: str, format_name: str, corpus: pl.DataFrame) -> dict[str
     }
 
 
+def removal(name: str) -> dict[str, pl.DataFrame]:
+    """The row that removes a corpus: a version of it with no pairs."""
+    if name == DESK:
+        raise InputError("The desk's own labels are no corpus, and can't be removed as one.")
+    row = {"corpus": name, "corpus_version": _REMOVED, "format": _REMOVED, "pair_count": 0}
+    return {"corpora": CORPORA.frame([row])}
+
+
 def corpus_names(warehouse: Warehouse, chosen: Sequence[str]) -> list[str]:
     """The corpora chosen, if they all exist, or else all that there are."""
     known = warehouse.query("SELECT DISTINCT corpus FROM labels ORDER BY 1")["corpus"].to_list()
     if not known:
         raise InputError("There is no corpus or label yet. Add one with `stancehouse corpus add`.")
-    if unknown := [name for name in chosen if name not in known]:
+    unknown = [name for name in chosen if name not in known]
+    if unknown:
         raise InputError(f"There is no corpus {unknown[0]!r}. There are: {', '.join(known)}.")
     return list(chosen) or known
 
 
+def require_two_stances(labels: pl.DataFrame) -> None:
+    if labels["stance"].n_unique() < 2:
+        corpora = "+".join(labels["corpus"].unique().sort())
+        raise InputError(f"Every label of {corpora} is {labels['stance'][0]}. Add other stances.")
+
+
 def read_labels(warehouse: Warehouse, corpora: Sequence[str] = ()) -> pl.DataFrame:
-    """The named corpora, or all, with the view's `corpus`, `label_id` and `random_sample`."""
-    sql = (
-        f"SELECT corpus, label_id, random_sample, {', '.join(SCHEMA)} FROM labels WHERE corpus IN ?"
-    )
+    """The rows of the view `labels` for the named corpora, or for all."""
+    columns = ", ".join(("corpus", "label_id", "random_sample", "rumour_id", *SCHEMA))
+    sql = f"SELECT {columns} FROM labels WHERE corpus IN ?"
     return warehouse.query(sql, [corpus_names(warehouse, corpora)]).sort("corpus", "label_id")

@@ -6,23 +6,30 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from stancehouse.errors import ModelUnavailableError
-from stancehouse.names import TRAINED
+from stancehouse.errors import InputError, ModelUnavailableError
+from stancehouse.plugins import is_class_name
 from stancehouse.settings import EncoderSettings
+from stancehouse.stance.listing import FIXED, MODELS, TRAINED
 from stancehouse.stance.model import ReadingModel
+from stancehouse.stance.pair_model import user_model
 from stancehouse.stance.trained import Header, Trained, starter_path
-from stancehouse.stance.zero_shot import ZeroShot
 from stancehouse.warehouse.commits import write_atomically
-from stancehouse.warehouse.model_names import check_name, is_model, model_path
+from stancehouse.warehouse.model_names import (
+    STARTER,
+    STARTERS,
+    check_option,
+    is_our_model,
+    model_path,
+)
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.learning import PROMOTIONS
 from stancehouse.workspace import Workspace
 
-STARTER = "starter"
 OUTDATED = "It was fitted on the reader of another release, and can't run on this one's."
-_LAST_TRAINING = """
-    SELECT t.model_version, e.corpus FROM trainings t LEFT JOIN evaluations e USING (evaluation_id)
-    WHERE t.model = ? ORDER BY t.row_id
+# Trainings of the first release name their corpora only through their evaluation.
+_TRAININGS = """
+    SELECT t.model, t.model_version, coalesce(t.corpora, string_split(e.corpus, '+'), []) AS corpora
+    FROM trainings t LEFT JOIN evaluations e USING (evaluation_id) ORDER BY t.row_id
 """
 
 
@@ -49,7 +56,10 @@ def _promotions(workspace: Workspace, name: str) -> list[str]:
     if workspace.warehouse.exists():
         sql = "SELECT model_version, action FROM promotion_history ORDER BY row_id"
         for version, action in Warehouse(workspace).query(sql, model=[name]).rows():
-            stack = [*stack, version] if action == "promote" else stack[:-1] or stack
+            if action == "promote":
+                stack.append(version)
+            elif len(stack) > 1:
+                stack.pop()
     return stack
 
 
@@ -63,14 +73,22 @@ def awaited_refit(workspace: Workspace, name: str) -> Refit | None:
     """The outdated model that was in use, or else was trained last, until `train` has run again."""
     if not workspace.models.exists():
         return None
-    corpus_of = dict(Warehouse(workspace).query(_LAST_TRAINING, [name]).rows())
-    trained = list(corpus_of)
+    trainings = Warehouse(workspace).query(_TRAININGS).filter(model=name)
+    corpora_of = dict(trainings.select("model_version", "corpora").rows())
+    trained = list(corpora_of)
     if not trained or not _is_outdated(workspace, trained[-1]):
         return None
     in_use = _promotions(workspace, name)[-1]
     version = in_use if _is_outdated(workspace, in_use) else trained[-1]
-    corpora = corpus_of[version].split("+") if corpus_of.get(version) else []
-    return Refit(version, corpora, len(Header.load(model_path(workspace, version)).shares) == 1)
+    from_scratch = len(Header.load(model_path(workspace, version)).shares) == 1
+    return Refit(version, corpora_of.get(version, []), from_scratch)
+
+
+def trained_on(workspace: Workspace, corpus: str) -> list[dict[str, Any]]:
+    """The rows of `model_rows` for the versions that were trained on a corpus."""
+    trainings = Warehouse(workspace).query(_TRAININGS).to_dicts()
+    versions = {row["model_version"] for row in trainings if corpus in row["corpora"]}
+    return [row for row in model_rows(workspace) if row["model_version"] in versions]
 
 
 def outdated_notice(workspace: Workspace, name: str | None) -> str | None:
@@ -96,17 +114,40 @@ def load_trained(workspace: Workspace, name: str, version: str) -> Trained:
 
 
 def load_model(workspace: Workspace, name: str | None = None) -> ReadingModel:
-    """A model by name or version; without either, the one in the settings."""
-    check_name(workspace, name)
+    """A model by its name, version or `module:Class`; without any, the one in the settings.
+
+    A class is imported, so a name that came from outside must pass `check_name` first.
+    """
     name = name or workspace.settings.model
-    if name == "zero-shot":
-        return ZeroShot(workspace.settings.encoders)
-    return load_trained(workspace, name, promoted(workspace, name)[-1] if name in TRAINED else name)
+    if is_class_name(name):
+        return user_model(name, workspace.plugins)
+    check_option(workspace, name)
+    if name in FIXED:
+        return MODELS[name].maker.made(workspace.settings.encoders)
+    if name in TRAINED:
+        return load_trained(workspace, name, promoted(workspace, name)[-1])
+    if name in STARTERS:
+        return load_trained(workspace, STARTERS[name], STARTER)
+    return _loaded(model_path(workspace, name), workspace.settings.encoders)
+
+
+def _is_gone(workspace: Workspace, name: str) -> bool:
+    """Whether a model's file is no longer there. One that is there, and broken, is not gone."""
+    if not is_class_name(name):
+        return not is_our_model(workspace, name)
+    try:
+        user_model(name, workspace.plugins)
+    except InputError as error:
+        cause = error.__cause__
+        return isinstance(cause, ModuleNotFoundError) and cause.name == name.partition(":")[0]
+    return False
 
 
 def model_for(workspace: Workspace, named: str | None) -> ReadingModel:
     """The model of a claim: the one that was named for it while that exists, else the settings'."""
-    return load_model(workspace, named if named and is_model(workspace, named) else None)
+    if named and not _is_gone(workspace, named):
+        return load_model(workspace, named)
+    return load_model(workspace)
 
 
 def save_model(workspace: Workspace, model: Trained) -> None:
@@ -152,7 +193,8 @@ def model_rows(workspace: Workspace) -> list[dict[str, Any]]:
     sql = "SELECT model, model_version, pair_count, decision FROM models ORDER BY row_id"
     starter = {"model_version": STARTER, "pair_count": None, "decision": "Ships with stancehouse."}
     rows: list[dict[str, Any]] = [{"model": name, **starter} for name in TRAINED]
-    rows += Warehouse(workspace).query(sql).to_dicts() if workspace.warehouse.exists() else []
+    if workspace.warehouse.exists():
+        rows += Warehouse(workspace).query(sql).to_dicts()
     in_use = {name: promoted(workspace, name)[-1] for name in TRAINED}
     return [
         {

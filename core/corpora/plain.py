@@ -1,14 +1,16 @@
 """A user's own table of labelled pairs."""
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from stancehouse.claims.ratings import parse_truth
-from stancehouse.corpora.corpus import make_corpus, parse_stance
+from stancehouse.corpora.corpus import make_corpus, mapped_stance
 from stancehouse.errors import InputError
 from stancehouse.files.rows import Columns, Row, all_or_nothing
 from stancehouse.files.tables import read_table
@@ -56,10 +58,10 @@ def _spans(marked: Any, document: str) -> list[dict[str, int]]:
     return [_span(item, document) for item in items if item and str(item).strip()]
 
 
-def _label(row: Row) -> dict[str, Any]:
+def _label(meanings: Mapping[str, str], row: Row) -> dict[str, Any]:
     pair, split = row_pair(row), (row.optional("split") or "").lower()
     return pair | {
-        "stance": parse_stance(row.text("stance")),
+        "stance": mapped_stance(row.text("stance"), meanings),
         "rationale": _spans(row.values.get("rationale"), pair["document"]),
         "truth": parse_truth(row.optional("truth")),
         "url": row.optional("url"),
@@ -67,5 +69,7 @@ def _label(row: Row) -> dict[str, Any]:
     }
 
 
-def read_labelled_pairs(path: Path) -> pl.DataFrame:
-    return make_corpus(all_or_nothing(read_table(path, _COLUMNS), path.name, _label))
+def read_labelled_pairs(path: Path, meanings: Mapping[str, str] | None = None) -> pl.DataFrame:
+    """Reads a table of pairs. `meanings` comes from `label_meanings`."""
+    convert = partial(_label, meanings or {})
+    return make_corpus(all_or_nothing(read_table(path, _COLUMNS), path.name, convert))

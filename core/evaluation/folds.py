@@ -35,22 +35,32 @@ def _near_duplicates(claims: list[str]) -> np.ndarray:
     return np.vstack(found)
 
 
+def _shared_documents(labels: pl.DataFrame) -> pl.Series:
+    """For each related row, an id that every spelling of its document has."""
+    related = labels.select(pl.when(pl.col("stance") != "unrelated").then("document")).to_series()
+    spelled = {text: content_id(words(text)) for text in related.drop_nulls().unique()}
+    return related.replace(spelled)
+
+
 def claim_groups(labels: pl.DataFrame) -> np.ndarray:
-    """Each row's group. Near-duplicate claims, and claims related to one document, share one."""
-    claims, count = _codes(labels["claim"]), labels["claim"].n_unique()
-    related = (labels["stance"] != "unrelated").to_numpy()
-    spelled = {
-        text: content_id(words(text)) for text in labels["document"].filter(related).unique()
-    }
-    documents = _codes(labels["document"].filter(related).replace(spelled))
-    edges = np.vstack(
-        [
-            _near_duplicates(labels["claim"].unique().sort().to_list()),
-            np.column_stack([claims[related], count + documents]),
-        ]
-    )
-    size = count + len(spelled)
-    graph = sparse.coo_array((np.ones(len(edges)), (edges[:, 0], edges[:, 1])), (size, size))
+    """Each row's group.
+
+    Claims share one if they are near-duplicates, are related to one document, or have one
+    `rumour_id`.
+    """
+    claims = _codes(labels["claim"])
+    ties = [_shared_documents(labels)]
+    if "rumour_id" in labels.columns:
+        ties.append(labels["rumour_id"])
+    # The graph has a node for each claim, and after those one for each document and rumour.
+    edges = [_near_duplicates(labels["claim"].unique().sort().to_list())]
+    size = labels["claim"].n_unique()
+    for tie in ties:
+        given = tie.drop_nulls()
+        edges.append(np.column_stack([claims[tie.is_not_null().to_numpy()], size + _codes(given)]))
+        size += given.n_unique()
+    starts, ends = np.vstack(edges).T
+    graph = sparse.coo_array((np.ones(len(starts)), (starts, ends)), (size, size))
     return connected_components(graph, directed=False)[1][claims]
 
 
@@ -59,11 +69,12 @@ def assign_folds(labels: pl.DataFrame, groups: np.ndarray, count: int, seed: int
     from sklearn.model_selection import StratifiedGroupKFold
 
     stances = labels["stance"].to_numpy()
-    if len(np.unique(groups)) < count or labels["stance"].unique_counts().max() < count:  # type: ignore[operator]
+    commonest = np.unique_counts(stances).counts.max()
+    if len(np.unique(groups)) < count or commonest < count:
         raise InputError(
             f"Too few claims: {count} folds need at least {count} unconnected claims,"
             f" and these labels have {len(np.unique(groups))}."
-            " Claims that share a related document count as one."
+            " Claims that share a rumour or a related document count as one."
         )
     folds = np.empty(len(groups), dtype=np.int64)
     splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
@@ -92,3 +103,10 @@ def splits(labels: pl.DataFrame, protocol: str, seed: int) -> list[Split]:
         return _rotation(split)
     held = "test" if "test" in names else sorted(names - {"train"})[0]
     return [(np.flatnonzero(split == "train"), np.flatnonzero(split == held))]
+
+
+def splits_without_fitting(labels: pl.DataFrame, protocol: str, seed: int) -> list[Split]:
+    """The same rounds, for a model that needs no training rows and so no fewest claims."""
+    if protocol == "grouped" and len(np.unique(claim_groups(labels))) < FOLDS:
+        return [(np.arange(0), np.arange(labels.height))]
+    return splits(labels, protocol, seed)

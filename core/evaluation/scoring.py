@@ -23,6 +23,21 @@ class Round(NamedTuple):
     verdicts: pl.DataFrame | None
 
 
+class Seen(NamedTuple):
+    """Masks of the labels that a model's encoder, and its heads, were trained on."""
+
+    by_encoder: np.ndarray
+    by_heads: np.ndarray
+
+    @classmethod
+    def none_of(cls, labels: pl.DataFrame) -> "Seen":
+        none = np.zeros(labels.height, dtype=bool)
+        return cls(none, none)
+
+    def among(self, rows: pl.Series) -> "Seen":
+        return Seen(self.by_encoder[rows.to_numpy()], self.by_heads[rows.to_numpy()])
+
+
 def run_round(fit: Fitter, labels: pl.DataFrame, split: Split, fold: int) -> Round:
     train, test = labels[split[0]], labels[split[1]]
     model = fit(train)
@@ -38,23 +53,26 @@ def _in_gold(gold: list[dict[str, int]], quoted: list[dict[str, Any]]) -> bool:
     return any(span["start"] <= middle <= span["end"] for span in gold)
 
 
-def _disclosure(gold: np.ndarray, predicted: np.ndarray, seen: np.ndarray) -> dict[str, Any]:
-    """How many of the rows the encoder was trained on, and if any, the score without them."""
+def _disclosure(gold: np.ndarray, predicted: np.ndarray, seen: Seen) -> dict[str, Any]:
+    """How many of the rows the model was trained on, and if any, the score without them."""
+    unseen = ~(seen.by_encoder | seen.by_heads)
     unseen_score = None
-    if seen.any() and not seen.all():
-        matrix = metrics.confusion(gold[~seen], predicted[~seen])
+    if unseen.any() and not unseen.all():
+        matrix = metrics.confusion(gold[unseen], predicted[unseen])
         unseen_score = round(float(metrics.macro_f1(matrix)), 2)
-    return {"encoder_seen_pairs": int(seen.sum()), "unseen_macro_f1": unseen_score}
+    return {
+        "encoder_seen_pairs": int(seen.by_encoder.sum()),
+        "heads_seen_pairs": int(seen.by_heads.sum()),
+        "unseen_pairs": int(unseen.sum()),
+        "unseen_macro_f1": unseen_score,
+    }
 
 
 def score_rounds(
-    labels: pl.DataFrame, rounds: Sequence[Round], seen: np.ndarray | None = None
+    labels: pl.DataFrame, rounds: Sequence[Round], seen: Seen | None = None
 ) -> dict[str, Any]:
-    """Scores of the pooled out-of-fold predictions.
-
-    `seen` is a mask of the labels that the model's encoder was trained on.
-    """
-    seen = np.zeros(labels.height, dtype=bool) if seen is None else seen
+    """Scores the rounds' predictions together."""
+    seen = seen or Seen.none_of(labels)
     judged = pl.concat([one.judged for one in rounds])
     tested = labels[judged["at"]]
     gold, predicted = metrics.stance_codes(tested["stance"]), metrics.stance_codes(judged["stance"])
@@ -66,7 +84,7 @@ def score_rounds(
     error = metrics.calibration_error(gold, judged.select(PROBABILITIES).to_numpy())
     return {
         "pair_count": judged.height,
-        **_disclosure(gold, predicted, seen[judged["at"].to_numpy()]),
+        **_disclosure(gold, predicted, seen.among(judged["at"])),
         **{score.__name__: round(float(score(matrix)), 2) for score in _HEADLINES},
         "f1": dict(zip(STANCES, metrics.f1(matrix).round(2).tolist(), strict=True)),
         "calibration_error": round(error, 2),

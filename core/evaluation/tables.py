@@ -10,15 +10,39 @@ _SUBJECT = ("model", "corpus", "protocol", "pair_count")
 Table = tuple[Sequence[str], list[Sequence[object]]]
 
 
-def seen_notice(scores: dict[str, Any]) -> str:
-    """Says that the scores rest on rows that the encoder was trained on."""
+def seen_notice(scores: dict[str, Any]) -> str | None:
+    """Says so if the scores rest on rows that the model was trained on."""
+    by_encoder, by_heads = scores["encoder_seen_pairs"], scores["heads_seen_pairs"]
+    trained = []
+    if by_heads:
+        trained.append(f"its heads were trained on the claim of {by_heads:,}")
+    if by_encoder:
+        trained.append(f"its encoder was trained on the claim or document of {by_encoder:,}")
+    if not trained:
+        return None
     notice = (
-        f"These scores flatter {scores['model']}: its encoder was trained on the claim or document"
-        f" of {scores['encoder_seen_pairs']:,} of the {scores['pair_count']:,} pairs scored."
+        f"These scores flatter {scores['model']}: {', and '.join(trained)} of the"
+        f" {scores['pair_count']:,} pairs scored."
     )
     if scores["unseen_macro_f1"] is None:
         return notice
-    return f"{notice} On the others, macro-F1 is {scores['unseen_macro_f1']:.1f}."
+    others = f"On the other {scores['unseen_pairs']:,}"
+    return f"{notice} {others}, macro-F1 is {scores['unseen_macro_f1']:.1f}."
+
+
+def _candidate_row(row: dict[str, Any]) -> Sequence[object]:
+    supported = f"{row['false_claims_supported']} of {row['false_claims']}"
+    outcome = "passes" if row["passes"] else "does not pass"
+    if row["chosen"]:
+        outcome += ", chosen"
+    scores = (row["pair_count"], row["macro_f1"], row["disagree_f1"])
+    return (row["candidate"], *scores, supported, outcome)
+
+
+def candidate_table(candidates: Sequence[dict[str, Any]]) -> Table:
+    """The header and rows that show a training's candidates."""
+    header = ("candidate", "labels", "macro-F1", "disagree F1", "false claims supported", "outcome")
+    return header, [_candidate_row(row) for row in candidates]
 
 
 def score_tables(scores: dict[str, Any]) -> dict[str, Table]:
@@ -36,8 +60,9 @@ def score_tables(scores: dict[str, Any]) -> dict[str, Table]:
             [(stance, scores["f1"][stance], *row) for stance, row in by_stance],
         ),
     }
-    if scores["encoder_seen_pairs"]:
-        tables["Warning"] = (("warning",), [[seen_notice(scores)]])
+    notice = seen_notice(scores)
+    if notice:
+        tables["Warning"] = (("warning",), [[notice]])
     if scores["verdicts"]:
         tables["Verdicts"] = (
             ("verdicts", "count", "of", "%", "95% interval"),

@@ -98,6 +98,8 @@ def _trained(inputs: Mixed, gold: torch.Tensor, size: _Size, seed: int) -> nn.Se
 
 
 class Athene(System):
+    needs = ("wordnet", "parser", "vectors")
+
     def __init__(self, train: pl.DataFrame, kit: Toolkit, seed: int) -> None:
         size = _SIZES[kit.settings.size]
         self._kit, self._english = kit, is_english(train)

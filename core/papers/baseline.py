@@ -65,6 +65,8 @@ def baseline_features(pairs: pl.DataFrame, kit: Toolkit, english: bool) -> np.nd
 
 
 class FncBaseline(System):
+    needs = ("wordnet",)
+
     def __init__(self, train: pl.DataFrame, kit: Toolkit, seed: int) -> None:
         self._kit, self._english = kit, is_english(train)
         self._trees = GradientBoostingClassifier(n_estimators=200, random_state=_SEED ^ seed)

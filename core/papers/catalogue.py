@@ -1,4 +1,4 @@
-"""The papers' systems by name, and what each needs."""
+"""Fits one of the papers' systems by its name, and checks that it has what it needs."""
 
 from collections.abc import Collection
 
@@ -8,34 +8,12 @@ import polars as pl
 from stancehouse.errors import InputError
 from stancehouse.evaluation.folds import Split
 from stancehouse.ids import content_id
-from stancehouse.papers.athene import Athene
-from stancehouse.papers.baseline import FncBaseline
 from stancehouse.papers.figures import Trial
-from stancehouse.papers.masood import Masood
-from stancehouse.papers.memory_network import MemoryNetwork
-from stancehouse.papers.names import MASOOD
 from stancehouse.papers.system import System, is_english
-from stancehouse.papers.talos import Talos
 from stancehouse.papers.tokens import arabic_share, content_words
 from stancehouse.papers.toolkit import Toolkit
-from stancehouse.papers.ucl import Ucl
+from stancehouse.stance.listing import MODELS
 
-_CLASSES = {
-    "fnc-baseline": FncBaseline,
-    "ucl": Ucl,
-    "athene": Athene,
-    "memory-network": MemoryNetwork,
-    "talos": Talos,
-}
-# Attributes of the toolkit.
-_NEEDS = {
-    "fnc-baseline": ("wordnet",),
-    "ucl": (),
-    "athene": ("wordnet", "parser", "vectors"),
-    "memory-network": ("vectors",),
-    "talos": ("sentiment", "xgboost", "vectors"),
-    **dict.fromkeys(MASOOD, ("lexicons", "wordnet", "parser", "sentiment", "vectors")),
-}
 _FOR_ENGLISH = ("wordnet", "parser")
 _STRAY_ARABIC = 0.01
 
@@ -51,13 +29,14 @@ def check_vectors(labels: pl.DataFrame, kit: Toolkit) -> None:
 
 def check_ready(name: str, labels: pl.DataFrame, kit: Toolkit) -> None:
     """Stops before any work is done, rather than leave a feature at zero."""
-    if "sentiment" in _NEEDS[name] and arabic_share(labels) > _STRAY_ARABIC:
+    needs = MODELS[name].maker.needs
+    if "sentiment" in needs and arabic_share(labels) > _STRAY_ARABIC:
         raise InputError(f"{name} reads English only, and this corpus has Arabic texts.")
     english = is_english(labels)
-    for need in _NEEDS[name]:
+    for need in needs:
         if english or need not in _FOR_ENGLISH:
             getattr(kit, need)
-    if "vectors" in _NEEDS[name]:
+    if "vectors" in needs:
         check_vectors(labels, kit)
 
 
@@ -65,11 +44,7 @@ def fit_system(
     name: str, train: pl.DataFrame, kit: Toolkit, seed: int = 0, without: Collection[str] = ()
 ) -> System:
     """`without` names features to leave out of one of Masood and Aker's."""
-    system: System = (
-        Masood(train, kit, seed, name, without)
-        if name in MASOOD
-        else _CLASSES[name](train, kit, seed)
-    )
+    system: System = MODELS[name].maker.fitted(train, kit, seed, name, without)
     system.version = name
     return system
 
@@ -84,5 +59,5 @@ def resource_marks(name: str, kit: Toolkit) -> str:
     """Changes when a setting or file that the system reads does."""
     settings, file = kit.settings, kit.settings.vectors
     vectors = (file.name, file.stat().st_size) if file else kit.encoders.embedding
-    lexicons = kit.lexicons.version if "lexicons" in _NEEDS[name] else None
+    lexicons = kit.lexicons.version if "lexicons" in MODELS[name].maker.needs else None
     return content_id(settings.size, settings.parser, vectors, lexicons)

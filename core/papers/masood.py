@@ -69,6 +69,14 @@ def _classifier(step: _Step, answers: np.ndarray, seed: int) -> Any:
 
 
 class Masood(System):
+    needs = ("lexicons", "wordnet", "parser", "sentiment", "vectors")
+
+    @classmethod
+    def fitted(
+        cls, train: pl.DataFrame, kit: Toolkit, seed: int, name: str, without: Collection[str]
+    ) -> System:
+        return cls(train, kit, seed, name, without)
+
     def __init__(
         self, train: pl.DataFrame, kit: Toolkit, seed: int, name: str, without: Collection[str] = ()
     ) -> None:

@@ -82,6 +82,8 @@ class _Network(nn.Module):
 
 
 class MemoryNetwork(System):
+    needs = ("vectors",)
+
     def __init__(self, train: pl.DataFrame, kit: Toolkit, seed: int) -> None:
         self._vectors, self._tf_idf = kit.vectors, OpenTfIdf(train)
         inputs = self._inputs(train)

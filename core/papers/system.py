@@ -1,12 +1,14 @@
 """What makes each of the papers' systems an ordinary stance model."""
 
-from typing import Any
+from collections.abc import Collection
+from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
 
 from stancehouse.names import STANCES
 from stancehouse.papers.tokens import arabic_share
+from stancehouse.papers.toolkit import Toolkit
 from stancehouse.similarity.reading import readings
 from stancehouse.stance.model import RATIONALE, judgements
 from stancehouse.stance.rationales import quotes_by_row, rationales
@@ -14,10 +16,21 @@ from stancehouse.verdict.rule import VerdictRule
 
 
 class System:
-    """Fitted when it is made."""
+    """A system that is fitted when it is made. `needs` names what it reads of the toolkit."""
 
+    needs: ClassVar[tuple[str, ...]] = ()
     version = ""
     verdict_rule = VerdictRule()
+
+    def __init__(self, train: pl.DataFrame, kit: Toolkit, seed: int) -> None:
+        raise NotImplementedError
+
+    @classmethod
+    def fitted(
+        cls, train: pl.DataFrame, kit: Toolkit, seed: int, name: str, without: Collection[str]
+    ) -> "System":
+        """Makes the system. Only one with several designs has a use for `name` and `without`."""
+        return cls(train, kit, seed)
 
     def probabilities(self, pairs: pl.DataFrame) -> np.ndarray:
         raise NotImplementedError

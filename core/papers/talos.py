@@ -10,6 +10,8 @@ from stancehouse.papers.toolkit import Toolkit
 
 
 class Talos(System):
+    needs = ("sentiment", "xgboost", "vectors")
+
     def __init__(self, train: pl.DataFrame, kit: Toolkit, seed: int) -> None:
         self._trees, self._cnn = TalosTrees(train, kit, seed), TalosCnn(train, kit, seed)
 

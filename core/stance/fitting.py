@@ -1,6 +1,8 @@
-"""Fits the heads of `fast` and `accurate`. They see no row but the labels that they are given."""
+"""Fits the heads of a trained model. They see no row but the labels that they are given."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -24,12 +26,11 @@ from stancehouse.stance.classifier import (
     is_candidate,
 )
 from stancehouse.stance.heads import Head
-from stancehouse.stance.model import judgements
 from stancehouse.stance.questions import QUESTIONS, Inputs, stance_probabilities
-from stancehouse.stance.rationales import rationales
 from stancehouse.stance.seen import text_hashes
-from stancehouse.stance.trained import Trained, reader_of
+from stancehouse.stance.trained import Trained, judge_together, reader_of
 from stancehouse.verdict.learning import fit_rule, source_record
+from stancehouse.verdict.rule import VerdictRule
 
 # The cheap heads learn from every label. The reader reads at most this many of each stance.
 MOST_READ = 1_200
@@ -143,26 +144,20 @@ def _consult(
     return Opinions(*map(np.vstack, zip(*opinions, strict=True))), marked
 
 
-def _judged(parts: list[Reading], probabilities: np.ndarray) -> pl.DataFrame:
-    return pl.concat(
-        judgements(rows, rationales(part, rows, part.sentences["score"].to_numpy()))
-        for part, rows in zip(parts, _by_part(probabilities, parts), strict=True)
-    )
-
-
-def fit(
+def fit_heads(
     name: str,
     labels: pl.DataFrame,
     encoders: EncoderSettings,
     seed: int = 0,
     most_read: int = MOST_READ,
-) -> Trained:
-    """`labels` has the columns of a corpus, and may have a `weight` for each row."""
+) -> tuple[Trained, np.ndarray]:
+    """A model with the default verdict rule, and each label's probabilities out of fold."""
     reader = reader_of(name, encoders)
     positions, parts = map(list, zip(*readings(labels), strict=True))
     parts = [part.with_meaning() if reader else part for part in parts]
     gold_spans = [labels["rationale"].gather(at) for at in positions]
-    labels = labels[np.concatenate(positions)]
+    order = np.concatenate(positions)
+    labels = labels[order]
     weights = features.term_weights(parts)
     sentences = [features.scored_sentences(part, weights) for part in parts]
     inputs = Inputs.joined(
@@ -180,16 +175,20 @@ def fit(
     if reader:
         shape = Shape(*map(np.concatenate, zip(*map(Shape.of, parts), strict=True)))
         passes = shape.worth_reading(odds[:, 0])
-        passes = open_rows = passes if passes.any() else shape.words > 0
+        if not passes.any():
+            passes = shape.words > 0
+        open_rows = passes
         sampling = _sampling_weights(labels, passes, most_read)
-        weight, read = weight * np.where(passes, sampling, 1), sampling > 0
+        weight = weight * np.where(passes, sampling, 1)
+        read = sampling > 0
         opinions, sentences = _consult(reader, parts, sentences, read)
         informed = inputs[read].after_reading(odds[read], opinions)
         second = _Rows(informed, stance[read], weight[read], folds[read])
         read_heads, odds[read] = _stage(second, views, ".read")
         heads |= read_heads
     else:
-        passes, open_rows = expit(odds[:, 0]) >= GATE, np.ones(len(stance), dtype=bool)
+        passes = expit(odds[:, 0]) >= GATE
+        open_rows = np.ones_like(passes)
     odds[~passes, 1:] = logit(priors)
 
     raw = stance_probabilities(odds)
@@ -197,6 +196,43 @@ def fit(
     probabilities = np.where(open_rows[:, None], calibrated(raw, bias, temperature), raw)
     heads |= _ranker(sentences, gold_spans)
     classifier = Classifier(weights, heads, priors, bias, temperature)
-    rule = fit_rule(labels, source_record(labels), lambda: _judged(parts, probabilities))
     seen = np.unique(text_hashes(labels["claim"]))
-    return Trained(name, (classifier,), (1.0,), rule, seen, encoders)
+    model = Trained(name, (classifier,), (1.0,), VerdictRule(), seen, encoders)
+    return model, probabilities[np.argsort(order)]
+
+
+def with_learned_rules(
+    models: Sequence[Trained], labels: pl.DataFrame, out_of_fold: np.ndarray
+) -> list[Trained]:
+    """Gives each model a verdict rule learned from its own probabilities and quotes.
+
+    Their last classifier was fitted on `labels`, and `out_of_fold` is what `fit_heads` gave for it.
+    """
+    has_truth = labels["truth"].is_not_null()
+    known = labels.filter(has_truth)
+    record = source_record(known)
+
+    @cache
+    def judged() -> list[pl.DataFrame]:
+        pairs = known.select("claim", "document")
+        return judge_together(models, pairs, out_of_fold[has_truth.to_numpy()])
+
+    def judged_by(at: int) -> pl.DataFrame:
+        return judged()[at]
+
+    return [
+        replace(model, verdict_rule=fit_rule(known, record, partial(judged_by, at)))
+        for at, model in enumerate(models)
+    ]
+
+
+def fit(
+    name: str,
+    labels: pl.DataFrame,
+    encoders: EncoderSettings,
+    seed: int = 0,
+    most_read: int = MOST_READ,
+) -> Trained:
+    """Fits a model on a corpus's rows alone. Each may have a `weight`."""
+    model, out_of_fold = fit_heads(name, labels, encoders, seed, most_read)
+    return with_learned_rules([model], labels, out_of_fold)[0]

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version as library_version
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 import numpy as np
 import polars as pl
@@ -15,6 +15,7 @@ from stancehouse.files.rows import storable
 from stancehouse.ids import code_id, content_id
 from stancehouse.names import PROBABILITIES, STANCES
 from stancehouse.search.documents import checked_text
+from stancehouse.settings import EncoderSettings
 from stancehouse.similarity.reading import Reading, in_chunks
 from stancehouse.similarity.scores import READING_CODE
 from stancehouse.text.sentences import Sentence
@@ -58,6 +59,20 @@ class ReadingModel(ABC):
 
     def judge(self, pairs: pl.DataFrame) -> pl.DataFrame:
         return in_chunks(pairs, lambda _, reading: self.judge_reading(reading))
+
+
+class FixedModel(ReadingModel):
+    """A model that learns nothing from labels."""
+
+    verdict_rule = VerdictRule()
+
+    @classmethod
+    def made(cls, encoders: EncoderSettings) -> Self:
+        """The model under these settings, which most have no use for."""
+        return cls()
+
+    def warm_up(self) -> None:
+        """Does nothing, unless the model has something to load."""
 
 
 @cache

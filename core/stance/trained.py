@@ -1,11 +1,12 @@
-"""The trained models, `fast` and `accurate`, and the files that hold them."""
+"""The trained models, and the files that hold them."""
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -17,17 +18,19 @@ from stancehouse.encoders.reader import Reader
 from stancehouse.errors import ModelUnavailableError
 from stancehouse.ids import content_id
 from stancehouse.settings import EncoderSettings
-from stancehouse.similarity.reading import Reading
+from stancehouse.similarity.reading import Reading, readings
 from stancehouse.similarity.word_vectors import word_vectors
 from stancehouse.stance.classifier import Classifier, under
+from stancehouse.stance.gaps import Gaps
+from stancehouse.stance.listing import MODELS, TRAINED
 from stancehouse.stance.model import ReadingModel, judgements, judging_code
 from stancehouse.stance.rationales import rationales
 from stancehouse.verdict.rule import VerdictRule
 
 FILE_FORMAT = 1
-# Heads know their features by position, so a change to those of `accurate` needs a new number.
-# The features of `fast` never change.
-_ACCURATE_FEATURES = 2
+# Heads know their features by position, so a change to those of a model with a reader needs a new
+# number. The features of a model without one never change.
+_READER_FEATURES = 2
 
 
 def starter_path(name: str) -> Path:
@@ -35,8 +38,8 @@ def starter_path(name: str) -> Path:
 
 
 def reader_of(name: str, encoders: EncoderSettings) -> Reader | None:
-    """The reader that a trained model consults. `fast` has none, and no word vectors either."""
-    return shared.reader(encoders) if name == "accurate" else None
+    """The reader that a trained model consults. One with none has no word vectors either."""
+    return shared.reader(encoders) if MODELS[name].has_reader else None
 
 
 def foundation(name: str, encoders: EncoderSettings) -> str | None:
@@ -44,7 +47,7 @@ def foundation(name: str, encoders: EncoderSettings) -> str | None:
     reader = reader_of(name, encoders)
     if reader is None:
         return None
-    return content_id(_ACCURATE_FEATURES, reader.weights_id, word_vectors().revision)
+    return content_id(_READER_FEATURES, reader.weights_id, word_vectors().revision)
 
 
 def _damaged(path: Path) -> ModelUnavailableError:
@@ -61,6 +64,7 @@ class Header:
     shares: tuple[float, ...]
     verdict_rule: VerdictRule
     foundation: str | None
+    gaps: Gaps | None
 
     @classmethod
     def load(cls, path: Path) -> "Header":
@@ -69,8 +73,15 @@ class Header:
                 about = json.loads(file.metadata()["about"])
             if about["format"] > FILE_FORMAT:
                 raise ModelUnavailableError(f"{path} is from a newer stancehouse. Upgrade.")
-            rule = VerdictRule(**about["verdict_rule"])
-            return cls(about["name"], tuple(about["shares"]), rule, about.get("foundation"))
+            if about["name"] not in TRAINED:
+                raise _damaged(path)
+            return cls(
+                about["name"],
+                tuple(about["shares"]),
+                VerdictRule(**about["verdict_rule"]),
+                about.get("foundation"),
+                Gaps(**about["gaps"]) if about.get("gaps") else None,
+            )
         except (OSError, KeyError, TypeError, ValueError, safetensors.SafetensorError):
             raise _damaged(path) from None
 
@@ -78,11 +89,29 @@ class Header:
         return self.foundation != foundation(self.name, encoders)
 
 
+class Findings(NamedTuple):
+    """What one classifier finds: each pair's probabilities, and each sentence's merit."""
+
+    probabilities: np.ndarray
+    merits: np.ndarray
+
+
+def _filled(gaps: Gaps, reading: Reading, starter: Findings, own: Findings) -> Findings:
+    """The findings of the user's classifier, with the starter's wherever its labels had gaps."""
+    unknown = gaps.in_other_languages(reading.pairs)
+    complete = gaps.with_every_stance(own.probabilities, starter.probabilities)
+    return Findings(
+        np.where(unknown[:, None], starter.probabilities, complete),
+        np.where(unknown[reading.sentences["pair"].to_numpy()], starter.merits, own.merits),
+    )
+
+
 @dataclass(frozen=True)
 class Trained(ReadingModel):
     """A weighted mean of classifiers: one, or the starter and one fitted on the user's labels.
 
-    `seen` has hashes of the claims that their heads were fitted on.
+    `seen` has hashes of the claims that their heads were fitted on. In the `gaps` of the user's
+    labels, the starter alone speaks.
     """
 
     name: str
@@ -91,6 +120,7 @@ class Trained(ReadingModel):
     verdict_rule: VerdictRule
     seen: np.ndarray
     encoders: EncoderSettings
+    gaps: Gaps | None = None
 
     @property
     def reader(self) -> Reader | None:
@@ -103,7 +133,7 @@ class Trained(ReadingModel):
         for at, classifier in enumerate(self.classifiers):
             arrays |= {f"{at}/{key}": value for key, value in classifier.to_arrays().items()}
         built_on = foundation(self.name, self.encoders)
-        header = Header(self.name, self.shares, self.verdict_rule, built_on)
+        header = Header(self.name, self.shares, self.verdict_rule, built_on, self.gaps)
         about: dict[str, Any] = {"format": FILE_FORMAT, **asdict(header)}
         packed = {key: np.ascontiguousarray(value) for key, value in arrays.items()}
         return safetensors.numpy.save(packed, {"about": json.dumps(about)})
@@ -134,7 +164,9 @@ class Trained(ReadingModel):
             seen = arrays["seen"]
         except (OSError, KeyError, ValueError, safetensors.SafetensorError):
             raise _damaged(path) from None
-        model = cls(header.name, parts, header.shares, header.verdict_rule, seen, encoders)
+        model = cls(
+            header.name, parts, header.shares, header.verdict_rule, seen, encoders, header.gaps
+        )
         # Its version comes from the file, whatever a later safetensors would write.
         vars(model)["content"] = content
         return model
@@ -143,8 +175,44 @@ class Trained(ReadingModel):
         if self.reader:
             self.reader.load()
 
+    def prepared(self, reading: Reading) -> Reading:
+        """The reading as its classifiers take it."""
+        return reading.with_meaning() if self.reader else reading.without_meaning()
+
+    def combined(self, reading: Reading, findings: Sequence[Findings]) -> pl.DataFrame:
+        """Its judgements, from what each of its classifiers found in a prepared reading."""
+        if self.gaps:
+            starter, own = findings
+            findings = [starter, _filled(self.gaps, reading, starter, own)]
+        mean = np.average([found.probabilities for found in findings], axis=0, weights=self.shares)
+        merits = np.average([found.merits for found in findings], axis=0, weights=self.shares)
+        return judgements(mean, rationales(reading, mean, merits, by_reader=bool(self.reader)))
+
     def judge_reading(self, reading: Reading) -> pl.DataFrame:
-        reading = reading.with_meaning() if self.reader else reading.without_meaning()
-        results = [classifier.judge(reading, self.reader) for classifier in self.classifiers]
-        mean, merits = (np.average(part, 0, self.shares) for part in zip(*results, strict=True))
-        return judgements(mean, rationales(reading, mean, merits, bool(self.reader)))
+        reading = self.prepared(reading)
+        findings = [Findings(*one.judge(reading, self.reader)) for one in self.classifiers]
+        return self.combined(reading, findings)
+
+
+def judge_together(
+    models: Sequence[Trained], pairs: pl.DataFrame, out_of_fold: np.ndarray | None = None
+) -> list[pl.DataFrame]:
+    """The judgements of each of several versions of one model. A shared classifier runs once.
+
+    `out_of_fold` stands in for the probabilities of their last classifier, which they all share.
+    """
+    first = models[0]
+    classifiers = {id(one): one for model in models for one in model.classifiers}
+    parts: list[list[pl.DataFrame]] = [[] for _ in models]
+    for positions, reading in readings(pairs):
+        reading = first.prepared(reading)
+        found = {
+            key: Findings(*one.judge(reading, first.reader)) for key, one in classifiers.items()
+        }
+        if out_of_fold is not None:
+            last = id(first.classifiers[-1])
+            found[last] = Findings(out_of_fold[positions], found[last].merits)
+        for model, judged in zip(models, parts, strict=True):
+            findings = [found[id(one)] for one in model.classifiers]
+            judged.append(model.combined(reading, findings).with_columns(at=positions))
+    return [pl.concat(judged).sort("at").drop("at") for judged in parts]

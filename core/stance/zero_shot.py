@@ -1,5 +1,7 @@
 """The untrained baseline: a similarity gate, then the NLI model's own labels."""
 
+from typing import Self
+
 import numpy as np
 import polars as pl
 from scipy.special import expit, softmax
@@ -9,21 +11,23 @@ from stancehouse.ids import content_id
 from stancehouse.settings import EncoderSettings
 from stancehouse.similarity.reading import Reading
 from stancehouse.similarity.word_vectors import word_vectors
-from stancehouse.stance.model import ReadingModel, judgements, judging_code
+from stancehouse.stance.model import FixedModel, judgements, judging_code
 from stancehouse.stance.passages import skim
 from stancehouse.stance.rationales import rationales
-from stancehouse.verdict.rule import VerdictRule
 
 # On the best sentence's score, which is wording plus meaning and runs from 0 to 2.
 _GATE_SCORE = 0.8
 _GATE_SLOPE = 12.0
+_RELATED_FROM = 0.5
 
 
-class ZeroShot(ReadingModel):
-    verdict_rule = VerdictRule()
-
+class ZeroShot(FixedModel):
     def __init__(self, settings: EncoderSettings) -> None:
         self._settings = settings
+
+    @classmethod
+    def made(cls, encoders: EncoderSettings) -> Self:
+        return cls(encoders)
 
     @property
     def version(self) -> str:
@@ -39,7 +43,8 @@ class ZeroShot(ReadingModel):
         best = reading.per_pair(reading.sentences.group_by("pair").agg(pl.col("score").max()))
         related = expit(_GATE_SLOPE * (best["score"].to_numpy() - _GATE_SCORE))
         labels = np.full((len(related), 3), 1 / 3)
-        if (wanted := np.flatnonzero(related >= 0.5)).size:
+        wanted = np.flatnonzero(related >= _RELATED_FROM)
+        if wanted.size:
             passages = [skimmed.passage for skimmed in skim(reading, wanted)]
             pages = [" ".join(passage.sentences) for passage in passages]
             claims = [passage.claim for passage in passages]

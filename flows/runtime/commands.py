@@ -1,7 +1,7 @@
 """Runs a command's flows: in `serve`'s warm worker if that can take them, and else here."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from shutil import disk_usage
 from typing import Any
@@ -11,6 +11,7 @@ from stancehouse.expectations.runner import great_expectations
 from stancehouse.flows.runtime.jobs import Job
 from stancehouse.flows.runtime.server import prefect_server, serving_url
 from stancehouse.flows.runtime.worker import NotTakenError, announced_worker
+from stancehouse.plugins import is_class_name
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.workspace import Workspace
 
@@ -55,20 +56,23 @@ def _naming_a_full_disk(workspace: Workspace) -> Iterator[None]:
 
 
 @contextmanager
-def flow_runner(workspace: Workspace) -> Iterator[Callable[..., Any]]:
+def flow_runner(
+    workspace: Workspace, models: Iterable[str | None] = ()
+) -> Iterator[Callable[..., Any]]:
     """Yields a function like `run_flow`, less its workspace.
 
     A server that it starts is stopped on leaving, so a result can be printed before that.
+    If the command's `models` name a user's class, the flows run here, where it is sure to be found.
     """
     # A mistake in the settings or the workspace is reported before a server is started.
     _, _ = workspace.settings, Warehouse(workspace)
+    names_a_class = any(is_class_name(name) for name in models if name)
     here: list[Callable[[Job], Any]] = []
     with _naming_a_full_disk(workspace), ExitStack() as stack:
 
         def dispatch(job: Job) -> Any:
-            worker = (
-                None if job.flow.startswith(_NEVER_HANDED_OVER) else announced_worker(workspace)
-            )
+            stays_here = names_a_class or job.flow.startswith(_NEVER_HANDED_OVER)
+            worker = None if stays_here else announced_worker(workspace)
             if worker:
                 with suppress(NotTakenError):
                     return worker.run(job)

@@ -21,7 +21,7 @@ from stancehouse.workspace import Workspace
 SCHEDULED = {
     "check": "checking:collect_and_check",
     "recheck": "checking:recheck",
-    "train": "learning:scheduled_train",
+    "train": "training:scheduled_train",
     "compact": "upkeep:compact",
 }
 # The slug of the one schedule that stancehouse.toml governs.

@@ -12,7 +12,7 @@ from prefect.events.worker import EventsWorker
 from prefect.flow_engine import run_flow
 from prefect.logging.handlers import APILogWorker
 
-from stancehouse.errors import StancehouseError
+from stancehouse.errors import InputError, StancehouseError
 from stancehouse.flows.runtime.jobs import Job, process_tag
 from stancehouse.workspace import Workspace
 
@@ -49,6 +49,9 @@ def run_job(workspace: Workspace, job: Job) -> Any:
             return flow_of(job)(str(workspace.root), **job.parameters)
         with get_client(sync_client=True) as client:
             made = client.read_flow_run(UUID(job.flow_run_id))
+        # Another folder's settings could name any class to import.
+        if Workspace.find(made.parameters.get("workspace")) != workspace:
+            raise InputError(f"This run's workspace must be {workspace.root}. Leave it as it is.")
         return run_flow(flow_of(job), made)
 
 

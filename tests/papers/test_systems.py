@@ -8,7 +8,7 @@ from stories import labelled_pairs
 from stancehouse.corpora.corpus import make_corpus
 from stancehouse.names import PROBABILITIES, STANCES
 from stancehouse.papers import athene, catalogue, talos_cnn, talos_trees
-from stancehouse.papers.names import SYSTEMS
+from stancehouse.stance.listing import SYSTEMS
 from stancehouse.tasks import reproducing as trials
 from stancehouse.warehouse.labels import corpus_tables
 

@@ -21,7 +21,8 @@ def _score(name: str, description: str, optional: bool = False) -> Column:
 
 CORPORA = Table(
     "corpora",
-    "The labelled corpora. Adding one again under its name replaces it.",
+    "The labelled corpora. Adding one again under its name replaces it. One that was removed has"
+    " no pairs, and `removed` as its version and format.",
     "event",
     ("corpus",),
     (
@@ -62,15 +63,23 @@ CORPUS_PAIRS = Table(
 
 EVALUATIONS = Table(
     "evaluations",
-    "A model's scores on a corpus, from heads fitted without the rows scored.",
+    "A model's scores on a corpus. Unless the protocol has `as-is`, its heads were fitted without"
+    " the rows scored.",
     "fact",
     ("evaluation_id",),
     (
         Column("evaluation_id", "Made from the model, labels, protocol, seed and predictions."),
         Column("model", "The model's name, with its input if that is not the whole document."),
-        Column("model_version", "The version that `train` then fitted; else the name and size."),
+        Column(
+            "model_version",
+            "The version scored as it is, or that `train` then fitted; else the name and size.",
+        ),
         Column("corpus", "The corpus."),
-        Column("protocol", "How it was split.", allowed=("grouped", "official")),
+        Column(
+            "protocol",
+            "How it was split. With `as-is`, nothing was fitted.",
+            allowed=("grouped", "official", "as-is", "official as-is"),
+        ),
         count("seed", "The seed of the folds."),
         count("pair_count", "The pairs scored."),
         _score("accuracy", "Accuracy"),
@@ -83,14 +92,15 @@ EVALUATIONS = Table(
         Column(
             "details",
             "JSON: the 95% `intervals`, the `verdicts`' scores, `encoder_seen_pairs` (those scored"
-            " that the encoder was trained on) and `unseen_macro_f1` (the score without them).",
+            " that the encoder was trained on), `heads_seen_pairs` (those that the heads were) and"
+            " `unseen_macro_f1` (the score without either).",
         ),
     ),
 )
 
 PREDICTIONS = Table(
     "predictions",
-    "Out-of-fold predictions.",
+    "The predictions that an evaluation scored.",
     "fact",
     ("evaluation_id", "label_id"),
     (
@@ -100,6 +110,15 @@ PREDICTIONS = Table(
         Column("label", "The gold stance.", allowed=STANCES),
         Column("stance", "The predicted stance.", allowed=STANCES),
         *(share(f"p_{stance}", f"The probability of {stance}.") for stance in STANCES),
+        Column(
+            "seen_by_encoder", "Whether the encoder was trained on it.", pl.Boolean, optional=True
+        ),
+        Column(
+            "seen_by_heads",
+            "Whether the heads were trained on its claim.",
+            pl.Boolean,
+            optional=True,
+        ),
     ),
     invariants=(PROBABILITIES_SUM_TO_ONE,),
 )
@@ -139,6 +158,9 @@ TRAININGS = Table(
         _score("macro_f1", "Its macro-F1 on rows that neither had seen", optional=True),
         _score("champion_macro_f1", "The champion's on those rows", optional=True),
         Column("decision", "Why it was or was not promoted."),
+        Column("corpora", "The corpora that it was given.", pl.List(pl.String), optional=True),
+        share("label_share", "The say of the labels in it, beside the starter's.", optional=True),
+        Column("candidates", "JSON: each candidate that was compared.", optional=True),
     ),
 )
 
@@ -159,17 +181,18 @@ LABELS = View(
     "labels",
     "Every stance label made by people: the corpora's, and the desk's under the corpus `desk`,"
     " where `label_id` is the `pair_id`."
-    " `random_sample` is false for pairs that were queued because the model was unsure of them.",
+    " `random_sample` is false for pairs that were queued because the model was unsure of them."
+    " `rumour_id` is the rumour that a desk's claim is a wording of.",
     """
     SELECT c.corpus, corpus_version || '-' || lpad(p.position::VARCHAR, 9, '0') AS label_id,
            p.claim_key, p.claim, t.text AS document, p.url, p.stance,
-           p.rationale, p.truth, p.split, true AS random_sample
+           p.rationale, p.truth, p.split, true AS random_sample, NULL::VARCHAR AS rumour_id
     FROM corpora c JOIN corpus_pairs p USING (corpus_version) JOIN corpus_texts t USING (text_id)
     UNION ALL
     SELECT 'desk', l.pair_id, l.claim_id, c.text, d.text, d.url,
-           l.stance, l.rationale, t.truth, NULL, l.random_sample
+           l.stance, l.rationale, t.truth, NULL, l.random_sample, w.rumour_id
     FROM desk_labels l JOIN claims c USING (claim_id) JOIN documents d USING (document_id)
-    LEFT JOIN truths t USING (claim_id)
+    LEFT JOIN truths t USING (claim_id) LEFT JOIN wordings w USING (claim_id)
     WHERE l.stance IS NOT NULL
     """,
 )
