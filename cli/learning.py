@@ -98,6 +98,7 @@ def list_corpora(workspace: WorkspaceOption = None, as_json: JsonOption = False)
 
 def _evaluation(workspace: Workspace, name: str, as_is: bool, paper: dict[str, Any]) -> Job:
     """The flow that evaluates a model, and what it needs to know of that model."""
+    inputs: tuple[str, ...]
     if name in SYSTEMS:
         inputs = INPUTS
         job = Job("reproducing:evaluate", {"model": name, **paper})

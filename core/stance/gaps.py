@@ -15,12 +15,12 @@ from stancehouse.text.language import script_language
 class _Enough(NamedTuple):
     """Something can be learned from this many labels, or from this share of all of them."""
 
-    count: int
+    labels: int
     share: float
 
     def lacking(self, possible: Sequence[str], found: Sequence[str]) -> tuple[str, ...]:
         counts = Counter(found)
-        fewest = min(self.count, self.share * len(found))
+        fewest = min(self.labels, self.share * len(found))
         return tuple(one for one in possible if counts[one] < fewest)
 
 

@@ -21,6 +21,11 @@ from stancehouse.stance.catalogue import fit_from_scratch
 from stancehouse.stance.heads import Head, walk_trees
 from stancehouse.stance.model import judgements
 from stancehouse.verdict.learning import cases, fit_rule, source_record
+from stancehouse.warehouse import editing
+from stancehouse.warehouse.labelling import label_row
+from stancehouse.warehouse.labels import read_labels
+from stancehouse.warehouse.tables.desk import DESK_LABELS
+from stancehouse.warehouse.tables.intake import DOCUMENTS
 
 
 def cross_validated(name, corpus, protocol="grouped"):
@@ -55,6 +60,27 @@ def test_no_claim_rewording_or_related_document_crosses_a_fold(seed):
         fold[test] = at
     assert (fold[-2], fold[-1], fold.min()) == (fold[0], fold[4], 0)
     assert len(set(claim_groups(corpus))) == 9
+
+
+def test_the_wordings_of_one_rumour_stay_in_one_fold(warehouse):
+    texts = ["Oil rose on Monday", "Crude is dearer this week", "Apricots cure colds"]
+    claim_ids = [editing.submit(warehouse, text, None) for text in texts]
+    pages = DOCUMENTS.frame([{"document_id": text, "text": f"{text}, we hear."} for text in texts])
+    labelled = [
+        label_row(claim_id, text, "agree", ()) | {"random_sample": True}
+        for claim_id, text in zip(claim_ids, texts, strict=True)
+    ]
+    warehouse.commit({"documents": pages, "desk_labels": DESK_LABELS.frame(labelled)})
+
+    def groups():
+        labels = read_labels(warehouse)
+        group_of = dict(zip(labels["claim"], claim_groups(labels), strict=True))
+        return [group_of[text] for text in texts]
+
+    assert len(set(groups())) == 3
+    editing.merge(warehouse, claim_ids[:2], "editor")
+    oil, crude, apricots = groups()
+    assert oil == crude != apricots
 
 
 def test_too_few_claims_and_no_official_split_get_plain_messages():
@@ -108,10 +134,35 @@ def test_a_challenger_must_be_better_and_no_worse_on_disagree():
     unseen = make_corpus(labelled_pairs(40))
     gold = unseen["stance"]
     poor = gold.replace({"agree": "unrelated", "discuss": "unrelated"})
-    assert promotion.compare(unseen, gold, poor).promote
-    assert not promotion.compare(unseen, gold, gold).promote
-    blind = promotion.compare(unseen, gold.replace({"disagree": "discuss"}), poor)
-    assert (blind.promote, blind.macro_f1 > blind.champion_macro_f1) == (False, True)
+    none = promotion.WrongSupport()
+    assert promotion.compare(unseen, gold, poor, none).promote
+    assert not promotion.compare(unseen, gold, gold, none).promote
+    blind = promotion.compare(unseen, gold.replace({"disagree": "discuss"}), poor, none)
+    assert not blind.promote
+    assert blind.macro_f1 > blind.champion_macro_f1
+
+
+@pytest.mark.parametrize(
+    ("challenger", "champion", "too_much"), [(2, 0, False), (3, 0, True), (9, 9, False)]
+)
+def test_of_thirty_false_claims_a_challenger_may_support_few(challenger, champion, too_much):
+    assert promotion.WrongSupport(30, challenger, champion).is_too_much() == too_much
+
+
+def test_a_corpus_can_say_what_its_labels_mean(tmp_path):
+    path = tmp_path / "pairs.csv"
+    labels = ["1", "-1", " Observing", "supports", "unrelated"]
+    pl.DataFrame({"claim": "Oil rose", "document": "Oil.", "label": labels}).write_csv(path)
+    meanings = ["1=agree", "-1=Disagree", "observing=discuss", "supports=discuss"]
+    stances = read_corpus(path, "pairs", meanings)["stance"].to_list()
+    assert stances == ["agree", "disagree", "discuss", "discuss", "unrelated"]
+    for mapping, cause in (
+        (meanings[1:], "'1', is not one of .* no --label"),
+        (["1=yes"], "Write LABEL=STANCE"),
+        (["1=agree", "1=discuss"], "two stances"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            read_corpus(path, "pairs", mapping)
 
 
 def test_a_plain_corpus_takes_rationales_as_quotes_or_offsets(tmp_path):

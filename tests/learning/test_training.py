@@ -1,8 +1,13 @@
+import json
+import re
+
 import polars as pl
 import pytest
 from stories import labelled_pairs
 
 import stancehouse
+from stancehouse.corpora.corpus import make_corpus
+from stancehouse.warehouse.labels import corpus_tables
 
 
 @pytest.fixture
@@ -24,11 +29,11 @@ def test_evaluate_stores_its_scores_and_out_of_fold_predictions(cli, add_corpus,
     add_corpus("mine", labelled_pairs(6))
     assert add_corpus("mine", labelled_pairs(10))[0]["pairs"] == 40
     rows = cli(
-        "evaluate", "--corpus", "mine", "--model", "majority", "--model", "accurate", "--json"
+        "evaluate", "--corpus", "mine", "--model", "majority", "--model", "fast", "--json"
     ).rows
     assert [(row["model"], row["protocol"]) for row in rows] == [
         ("majority", "grouped"),
-        ("accurate", "grouped"),
+        ("fast", "grouped"),
     ]
     assert rows[0]["accuracy"] == 25 < rows[1]["accuracy"]
     stored = warehouse.query(
@@ -44,27 +49,15 @@ def test_evaluate_says_how_many_rows_the_encoder_was_trained_on(cli, add_corpus)
     # A claim of recipe/written/debunks.jsonl, spelt another way.
     known = {"claim": "EGYPT has cancelled the mid-year school holiday"}
     add_corpus("mine", [*rows, *(row | known for row in labelled_pairs(1, seed=1)[:3])])
-    outcome = cli(
-        "evaluate", "--corpus", "mine", "--model", "accurate", "--model", "fast", "--json"
-    )
-    accurate, fast = outcome.rows
-    assert (accurate["encoder_seen_pairs"], fast["encoder_seen_pairs"]) == (3, 0)
-    assert accurate["unseen_macro_f1"] != accurate["macro_f1"]
+    outcome = cli("evaluate", "--corpus", "mine", "--model", "accurate", "--json")
+    (scores,) = outcome.rows
+    assert scores["accuracy"] > 25
+    assert (scores["encoder_seen_pairs"], scores["heads_seen_pairs"]) == (3, 0)
+    assert scores["unseen_pairs"] == 40
     assert outcome.err.count("3 of the 43 pairs") == 1
 
 
-def test_thirty_labels_do_not_replace_the_starter_and_a_missing_class_is_named(cli, add_corpus):
-    add_corpus("mine", [row for row in labelled_pairs(8) if row["stance"] != "disagree"])
-    assert "no label is disagree" in cli("train", "--model", "fast").err
-    add_corpus("mine", house_style(labelled_pairs(8)))
-    (outcome,) = cli("train", "--model", "fast", "--json").rows
-    assert not outcome["promoted"]
-    assert {row["model_version"] for row in cli("models", "--json").rows if row["in_use"]} == {
-        "starter"
-    }
-
-
-def test_a_better_model_is_promoted_once_and_can_be_rolled_back(cli, add_corpus, warehouse):
+def test_the_best_candidate_is_promoted_once_and_can_be_rolled_back(cli, add_corpus, warehouse):
     hedged = labelled_pairs(1, seed=9)[2]
 
     def stance():
@@ -73,16 +66,54 @@ def test_a_better_model_is_promoted_once_and_can_be_rolled_back(cli, add_corpus,
         ).stance
 
     before = stance()
-    add_corpus("mine", house_style(labelled_pairs(250)))
-    (outcome,) = cli("train", "--model", "fast", "--json").rows
-    assert outcome["promoted"]
+    add_corpus("mine", house_style(labelled_pairs(30)))
+    trained = cli("train", "--model", "fast")
+    (stored,) = warehouse.query("FROM models WHERE in_use").to_dicts()
+    scores = {row["candidate"]: row["macro_f1"] for row in json.loads(stored["candidates"])}
+    assert stored["macro_f1"] == max(scores.values()) > scores["25% your labels"]
+    for candidate, score in scores.items():
+        assert re.search(f"{candidate} +120 +{score}", trained.out)
+    assert "may be much worse" in trained.err
     assert before != stance() == "agree"
     assert "No label is new" in cli("train", "--model", "fast").out
     cli("models", "rollback", "--model", "fast")
     assert stance() == before
-    cli("models", "promote", outcome["model_version"])
+    cli("models", "promote", stored["model_version"])
     assert stance() == "agree"
 
-    # The champion has seen all but these, and they are too few to judge by.
-    add_corpus("more", house_style(labelled_pairs(2, seed=5)))
-    assert "there are 8 on 2" in cli("train", "--model", "fast").out
+    add_corpus("mine", house_style(labelled_pairs(40)))
+    as_is = ["evaluate", "--corpus", "mine", "--as-is", "--json"]
+    in_use, starter = cli(*as_is, "--model", "fast", "--model", "fast-starter").rows
+    assert in_use["model_version"] == stored["model_version"]
+    assert (in_use["heads_seen_pairs"], starter["heads_seen_pairs"]) == (120, 0)
+    assert in_use["unseen_macro_f1"] > 90 > starter["macro_f1"]
+    seen = "SELECT DISTINCT claim FROM predictions JOIN labels USING (label_id) WHERE seen_by_heads"
+    assert set(warehouse.query(seen)["claim"]) == {row["claim"] for row in labelled_pairs(30)}
+
+    removed = cli("corpus", "remove", "mine").out
+    assert f"{stored['model_version']} was trained on it" in removed
+    assert stance() == "agree"
+
+
+def test_a_removed_corpus_is_gone_until_it_is_added_again(cli, add_corpus):
+    add_corpus("kept", labelled_pairs(1))
+    first = add_corpus("mine", labelled_pairs(2))
+    assert cli("corpus", "remove", "mine").out == "Removed mine.\n"
+    assert [row["corpus"] for row in cli("corpus", "list", "--json").rows] == ["kept"]
+    assert "no corpus 'mine'" in cli("corpus", "remove", "mine").err
+    assert add_corpus("mine", labelled_pairs(2)) == first
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--model", "majority", "--as-is"], "Leave out --as-is"),
+        (["--model", "fast-starter"], "add --as-is"),
+        (["--model", "big"], "accurate, fast, zero-shot, majority"),
+    ],
+)
+def test_evaluate_says_what_to_do_about_a_model_that_it_cannot_score(
+    cli, warehouse, options, cause
+):
+    warehouse.commit(corpus_tables("mine", "pairs", make_corpus(labelled_pairs(1))))
+    assert cause in cli("evaluate", "--corpus", "mine", *options).err
