@@ -11,8 +11,9 @@ from held_out import ACROSS, SAME, story_pairs
 
 from stancehouse.corpora.formats import read_corpus
 from stancehouse.evaluation import metrics
-from stancehouse.names import SIDES, TRAINED
+from stancehouse.names import SIDES
 from stancehouse.settings import EncoderSettings
+from stancehouse.stance.listing import TRAINED
 from stancehouse.stance.trained import Trained, starter_path
 from stancehouse.stance.zero_shot import ZeroShot
 

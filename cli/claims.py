@@ -186,7 +186,7 @@ def run_check(workspace: Workspace, intake: "Intake", request: "Request", as_jso
     claim_ids = [*(row["claim_id"] for row in intake.sightings), *request.claim_ids]
     tables = {name: rows for name, rows in _frames(intake).items() if rows.height}
     request = replace(request, claim_ids=claim_ids, tables=tables | dict(request.tables))
-    with flow_runner(workspace) as run:
+    with flow_runner(workspace, [request.order.model]) as run:
         outcome = run("checking:check", request=Parcel(request))
         if outcome.claim_ids and outcome.seconds:
             stages = (f"{stage} {spent:.1f}" for stage, spent in outcome.seconds.items())
@@ -248,11 +248,11 @@ def check(
     """Take claims in and check them. With none given, do all that is waiting."""
     from stancehouse.checking.orders import Order, Request
     from stancehouse.search.services import engine_names
-    from stancehouse.warehouse.model_names import check_name
+    from stancehouse.warehouse.model_names import check_option
 
     found, claim_ids = find_workspace(workspace), claim_id or []
     engine_names(found.settings, engine)
-    check_name(found, model)
+    check_option(found, model)
     order = Order(engine, model, as_of, again=fresh, fresh=fresh)
     order.check_date()
     typed = [claim for claim in claims or () if claim != "-"]

@@ -6,7 +6,6 @@ PROBABILITIES = tuple(f"p_{stance}" for stance in STANCES)
 VERDICTS = ("supported", "refuted", "disputed", "unverified")
 STATUSES = ("checked", "pending", "needs_editor", "failed")
 COVERAGES = ("none", "incomplete", "partial", "complete")
-TRAINED = ("accurate", "fast")
 LANGUAGES = ("ar", "en", "other")
 SEARCH_OUTCOMES = (
     "results",

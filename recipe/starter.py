@@ -18,12 +18,13 @@ from recipe.pools import Pools
 from stancehouse.corpora.corpus import make_corpus
 from stancehouse.corpora.formats import read_corpus
 from stancehouse.encoders import shared
-from stancehouse.names import SIDES, STANCES, TRAINED
+from stancehouse.names import SIDES, STANCES
 from stancehouse.settings import EncoderSettings
 from stancehouse.similarity.reading import read
 from stancehouse.similarity.scores import similarity_scores
 from stancehouse.stance.classifier import Consultation, Shape
 from stancehouse.stance.fitting import fit
+from stancehouse.stance.listing import TRAINED
 from stancehouse.stance.trained import Trained, starter_path
 from stancehouse.verdict.rule import VerdictRule
 

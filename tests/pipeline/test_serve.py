@@ -25,6 +25,13 @@ from stancehouse.workspace import Workspace
 
 FEED = "<rss version='2.0'><channel><item><title>{}</title></item></channel></rss>"
 CHECK = "collect-and-check/check"
+OWN_MODEL = """
+from stancehouse.stance.pair_model import PairModel
+open({mark!r}, "w").close()
+class Sure(PairModel):
+    def probabilities(self, claim, document):
+        return dict(agree=1)
+"""
 NO_SCHEDULES = 'schedules = { recheck = "", train = "", compact = "", check = "" }\n'
 PLUGIN = """
 from stancehouse.engines import Engine
@@ -218,7 +225,7 @@ class TestWhileServing:
         desk.workspace.settings_file.write_text(
             "engines.mine.class = 'mine:Shelf'\nsources.mine.class = 'mine:Tips'\n" + NO_SCHEDULES
         )
-        desk.workspace.plugins.mkdir()
+        desk.workspace.plugins.mkdir(exist_ok=True)
         plugin = desk.workspace.plugins / "mine.py"
         try:
             plugin.write_text(PLUGIN.format(found="1 / 0"))
@@ -229,6 +236,22 @@ class TestWhileServing:
             assert desk.status("Zinc rose") == "checked"
         finally:
             desk.workspace.settings_file.write_text(settings)
+
+    def test_a_class_is_named_by_a_command_and_never_through_prefect(self, desk, served, tmp_path):
+        other, imported = Warehouse(Workspace(tmp_path / "other")).workspace, tmp_path / "imported"
+        other.settings_file.write_text('model = "sure:Sure"')
+        for workspace in (desk.workspace, other):
+            workspace.plugins.mkdir(exist_ok=True)
+            (workspace.plugins / "sure.py").write_text(OWN_MODEL.format(mark=str(imported)))
+        for sent in ({"model": "sure:Sure"}, {"workspace": str(other.root)}):
+            run = served.start(CHECK, parameters={"claims": ["Zinc rose"], **sent})
+            assert served.end_of(run) in ("FAILED", "CRASHED")
+        assert not imported.exists()
+        options = ["--model", "sure:Sure", "--json"]
+        command = [*command_for(desk.workspace), "check", f"{CLAIM} by night", *options]
+        done = subprocess.run(command, env=desk.environment, capture_output=True)
+        assert json.loads(done.stdout)["model_version"].startswith("sure:Sure-")
+        assert imported.exists()
 
     def test_a_run_that_no_engine_answers_is_red_in_the_ui(self, desk, served, prefect_ui):
         desk.is_down = True
