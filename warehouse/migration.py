@@ -14,6 +14,7 @@ from stancehouse.errors import WarehouseError
 from stancehouse.locks import is_held
 from stancehouse.sources import host, original, page_key
 from stancehouse.warehouse.commits import write_atomically
+from stancehouse.warehouse.earlier_edits import tie_earlier_edits
 from stancehouse.warehouse.formats import FORMAT, read_marker, write_marker
 from stancehouse.warehouse.manifests import MANIFEST, Manifest
 from stancehouse.warehouse.tables import TABLES
@@ -126,6 +127,7 @@ def _migrate(warehouse: "Warehouse") -> None:
     derived |= _page_rows(warehouse)
     warehouse.commit({name: _unstored(warehouse, name, rows) for name, rows in derived.items()})
     warehouse.commit({"weighings": _weighings(warehouse)})
+    tie_earlier_edits(warehouse)
     warehouse.drop_other_seeds()
     write_marker(warehouse.root)
 

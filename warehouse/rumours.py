@@ -42,7 +42,8 @@ def read_rumours(warehouse: Warehouse, claim_ids: Collection[str] | None = None)
         reached |= rumours.claim_ids
 
 
-def _own_ratings(warehouse: Warehouse, claim_ids: Collection[str]) -> dict[str, Rating]:
+def own_ratings(warehouse: Warehouse, claim_ids: Collection[str]) -> dict[str, Rating]:
+    """The rating that was saved on each claim itself, whatever its rumour holds."""
     rows = warehouse.query(_RATINGS, claim_id=claim_ids).rows()
     return {claim_id: Rating(*rest) for claim_id, *rest in rows}
 
@@ -55,7 +56,7 @@ def _wordings(
     new_triage: Sequence[Row] = (),
 ) -> list[Row]:
     """The rows of `wordings` that change once the new ratings and triage are stored."""
-    ratings = _own_ratings(warehouse, claim_ids)
+    ratings = own_ratings(warehouse, claim_ids)
     for new in new_ratings:
         given = {name: new[name] for name in ("rating", "truth", "note", "editor")}
         ratings[new["claim_id"]] = Rating(**given, rated_at=now(), row_id=_UNCOMMITTED)
