@@ -1,7 +1,7 @@
-"""The list of claims, held in memory and kept current from the new commits alone."""
+"""The list of claims: its rows, their order and its filters."""
 
 import math
-import threading
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 
@@ -9,11 +9,11 @@ import polars as pl
 
 from stancehouse.text.normalise import normalise, words
 from stancehouse.text.stems import stem
+from stancehouse.warehouse.mirror import Mirror
 from stancehouse.warehouse.store import Warehouse
 
 PAGE_SIZE = 50
 _READS = ("sightings", "checks", "verdicts", "triage", "ratings", "wordings")
-_MOST_NEW_COMMITS = 200
 _MOST_SEARCH_WORDS = 20
 _HALF_LIFE_DAYS = 3
 _EVIDENCE_FACTOR = 2
@@ -128,43 +128,13 @@ def _ranked(claims: pl.DataFrame) -> pl.DataFrame:
     return scored.sort("priority", "changed_at", "claim_id", descending=True)
 
 
-class ClaimList:
-    def __init__(self, warehouse: Warehouse) -> None:
-        self._warehouse = warehouse
-        self._lock = threading.Lock()
-        self._commits: set[str] = set()
-        self._rows = pl.DataFrame()
+def _load(warehouse: Warehouse, **only: Collection[str]) -> pl.DataFrame:
+    rows = warehouse.query(_ROWS, None, **only)
+    texts = rows.select(pl.concat_str("text", "received", separator=" ", ignore_nulls=True))
+    searched = pl.Series(map(normalise, texts.to_series()), dtype=pl.String)
+    return rows.with_columns(searched=searched).drop("received")
 
-    def _load(self, **only: set[str]) -> pl.DataFrame:
-        rows = self._warehouse.query(_ROWS, None, **only)
-        texts = rows.select(pl.concat_str("text", "received", separator=" ", ignore_nulls=True))
-        searched = pl.Series(map(normalise, texts.to_series()), dtype=pl.String)
-        return rows.with_columns(searched=searched).drop("received")
 
-    def _touched(self, commits: set[str]) -> set[str] | None:
-        """The claims that new commits name, or None if reloading everything is quicker."""
-        new = commits - self._commits
-        if self._rows.is_empty() or self._commits - commits or len(new) > _MOST_NEW_COMMITS:
-            return None
-        paths = [
-            self._warehouse.commits / one / f"{table}.parquet" for one in new for table in _READS
-        ]
-        try:
-            parts = [
-                pl.read_parquet(p, columns=["claim_id"], glob=False) for p in paths if p.exists()
-            ]
-        except OSError:
-            return None
-        return {claim_id for part in parts for claim_id in part["claim_id"]}
-
-    def rows(self) -> pl.DataFrame:
-        """Every claim, the most pressing first."""
-        with self._lock:
-            commits = set(self._warehouse.ledger.present())
-            if (touched := self._touched(commits)) is None or touched:
-                kept = [self._rows.filter(~pl.col("claim_id").is_in(touched))] if touched else []
-                fresh = self._load(claim_id=touched) if touched else self._load()
-                parts = [fresh, *(rows.select(fresh.columns) for rows in kept)]
-                self._rows = _ranked(pl.concat(parts))
-            self._commits = commits
-            return self._rows
+def claim_list(warehouse: Warehouse) -> Mirror:
+    """Every claim, the most pressing first."""
+    return Mirror(warehouse, _READS, _load, _ranked)

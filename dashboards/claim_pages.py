@@ -19,7 +19,7 @@ from stancehouse.errors import InputError
 from stancehouse.names import LANGUAGES, STATUSES, VERDICTS
 from stancehouse.sources import is_web_address
 from stancehouse.state import State
-from stancehouse.warehouse import editing
+from stancehouse.warehouse import editing, origins
 from stancehouse.web.extraction import Article
 from stancehouse.web.fetcher import Fetcher
 
@@ -153,7 +153,7 @@ def _claim_page(
         "claim.html",
         409 if unsaved else 200,
         **found,
-        rumour=rumour_view(desk.warehouse, claim, found["earlier"]),
+        rumour=rumour_view(desk.warehouse, claim, found["ties"], found["earlier"]),
         live=True,
         busy=busy,
         failure=desk.errands.errors.get(claim_id),
@@ -203,10 +203,11 @@ def rate(
     """`seen` is the version of the rating and note that the editor's page showed."""
     note = "\n".join(note.strip().splitlines())
     try:
-        touched = editing.rate(desk.warehouse, claim_id, rating or None, note, editor, seen)
+        editing.rate(desk.warehouse, claim_id, rating or None, note, editor, seen)
     except editing.OvertakenError:
         return _claim_page(request, desk, claim_id, {"rating": rating, "note": note})
-    desk.weigh(sorted(touched), moves_records=True)
+    # A rating moves the weights of the claim's sources, but only on other claims.
+    desk.errands.weigh()
     return go(f"/claims/{claim_id}")
 
 
@@ -228,6 +229,21 @@ def attach(
 def picture(desk: CurrentDesk, editor: Editor, claim_id: KnownClaim, url: Text = "") -> Response:
     row = {"claim_id": claim_id, "url": web_address(url), "editor": editor}
     desk.warehouse.append(pictures=[row])
+    return go(f"/claims/{claim_id}")
+
+
+@router.post("/{claim_id}/origin")
+def origin(
+    desk: CurrentDesk,
+    editor: Editor,
+    claim_id: KnownClaim,
+    url: Text,
+    removed: Annotated[bool, Form()],
+) -> Response:
+    """A removal searches again, since results from the origin's publisher were never fetched."""
+    desk.weigh(sorted(origins.set_removed(desk.warehouse, claim_id, url, removed, editor)))
+    if removed:
+        return check_and_show(desk, [claim_id], fresh=True)
     return go(f"/claims/{claim_id}")
 
 

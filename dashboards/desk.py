@@ -7,13 +7,16 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from stancehouse.dashboards.accounts import Accounts
-from stancehouse.dashboards.claim_list import ClaimList
+from stancehouse.dashboards.claim_list import claim_list
 from stancehouse.dashboards.errands import Errands
 from stancehouse.dashboards.sessions import Sessions
+from stancehouse.dashboards.source_tallies import source_mentions
 from stancehouse.dashboards.tokens import Tokens
 from stancehouse.errors import InputError
 from stancehouse.expectations.gate import commit_validated
 from stancehouse.flows.runtime.worker import WorkerHost
+from stancehouse.settings import AnnotationSettings
+from stancehouse.warehouse import labelling
 from stancehouse.warehouse.alerting import enrol_addresses
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.weighing import weigh_claims
@@ -35,7 +38,9 @@ class Desk:
         self.accounts = accounts
         self.sessions = Sessions(workspace)
         self.tokens = Tokens(workspace)
-        self.claims = ClaimList(self._warehouse)
+        self.claims = claim_list(self._warehouse)
+        self.mentions = source_mentions(self._warehouse)
+        self._settled_under: AnnotationSettings | None = None
         self.errands = Errands(workspace, workers)
         self.sign_in = sign_in
         self._start_alerts()
@@ -63,6 +68,15 @@ class Desk:
                 self.settings_problem = str(error)
             self._settings_read = text
         return self._warehouse
+
+    def settle_votes(self) -> None:
+        """Settles every pair again, after a start and whenever `[annotation]` has changed."""
+        warehouse = self.warehouse
+        settings = warehouse.workspace.settings.annotation
+        if settings != self._settled_under:
+            changed = labelling.record(warehouse)
+            self._settled_under = settings
+            self.weigh(changed)
 
     def weigh(self, claim_ids: Sequence[str], moves_records: bool = False) -> None:
         """Weighs claims at once, and leaves to the worker what that sets off.

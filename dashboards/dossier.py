@@ -81,6 +81,7 @@ def dossier(warehouse: Warehouse, claim_id: str) -> Row:
     ]
     return {
         "claim": claim,
+        "ties": shared.rumours,
         "history": history,
         "run_url": _run_url(warehouse, claim["flow_run_id"]),
         "voices": [item for item in items if item["share"]],

@@ -12,12 +12,12 @@ from stancehouse.clock import now
 from stancehouse.dashboards.access import EDITORS_ONLY
 from stancehouse.dashboards.desk import CurrentDesk
 from stancehouse.dashboards.rendering import page
+from stancehouse.dashboards.source_tallies import longest_records
 from stancehouse.expectations.distribution import stance_window
 from stancehouse.names import PROBABILITIES, STANCES, STATUSES, VERDICTS
 from stancehouse.warehouse.damage import find_losses
 from stancehouse.warehouse.health import engine_health, poll_health
 from stancehouse.warehouse.registry import current_version, listed_version, model_rows
-from stancehouse.warehouse.source_records import source_records
 from stancehouse.warehouse.store import Warehouse
 
 router = APIRouter(dependencies=EDITORS_ONLY)
@@ -29,19 +29,6 @@ _VALIDATIONS = """
            count(*) AS runs, count(*) FILTER (outcome IN ('failed', 'warning')) AS problems
     FROM validations GROUP BY 1, 2 ORDER BY problems DESC, suite, subject
 """
-# The view `evidence` would sort every verdict's quotes, to find each claim's latest.
-_SOURCES = """
-    SELECT source, count(*) AS claims, any_value(rating) AS rating
-    FROM (
-        SELECT unnest(arg_max(sources, row_id)) AS source FROM (
-            SELECT claim_id, row_id, list_distinct(
-                [one.source FOR one IN evidence IF one.stance IN ('agree', 'disagree')]
-            ) AS sources FROM {verdicts}
-        ) GROUP BY claim_id
-    )
-    LEFT JOIN source_ratings USING (source) GROUP BY 1
-"""
-_SHOWN_SOURCES = 15
 _SURE = f"greatest({', '.join(f'p.{name}' for name in PROBABILITIES)})"
 _CALIBRATION = f"""
     SELECT avg({_SURE}) AS sure, avg((stance = label)::INT) AS correct, count(*) AS pairs
@@ -68,13 +55,17 @@ _EVALUATIONS = """
 """
 
 
+def _counted(claims: pl.DataFrame) -> Counter[str]:
+    return Counter(dict(claims["outcome"].value_counts().rows()))
+
+
 def _daily(claims: pl.DataFrame) -> list[tuple[str, Counter[str]]]:
     days = [now().date() - timedelta(days=back) for back in range(_DAYS - 1, -1, -1)]
     recent = claims.select("outcome", day=pl.col("first_seen_at").dt.date()).filter(
         pl.col("day") >= days[0]
     )
-    outcomes = dict(recent.group_by("day").agg("outcome").rows())
-    return [(day.isoformat(), Counter(outcomes.get(day, ()))) for day in days]
+    outcomes = {day: _counted(some) for (day,), some in recent.group_by("day")}
+    return [(day.isoformat(), outcomes.get(day, Counter())) for day in days]
 
 
 def _distributions(warehouse: Warehouse) -> list[dict[str, Any]]:
@@ -98,39 +89,16 @@ def _distributions(warehouse: Warehouse) -> list[dict[str, Any]]:
     return found
 
 
-def _sources(warehouse: Warehouse) -> list[dict[str, Any]]:
-    """The sources with the longest records, counted as their weights count them."""
-    sources = warehouse.query(_SOURCES.format(verdicts=warehouse.stored_rows("verdicts")))
-    if sources.is_empty():
-        return []
-    record = pl.DataFrame(
-        source_records(warehouse),
-        schema={"source": pl.String, "claim": pl.String, "right": pl.Boolean},
-        orient="row",
-    )
-    right = pl.col("right")
-    tallies = record.group_by("source").agg(correct=right.sum(), wrong=(~right).sum())
-    return (
-        sources.join(tallies, on="source", how="left")
-        .with_columns(pl.col("correct", "wrong").fill_null(0))
-        .sort(
-            pl.col("correct") + pl.col("wrong"), "claims", "source", descending=[True, True, False]
-        )
-        .head(_SHOWN_SOURCES)
-        .to_dicts()
-    )
-
-
 @router.get("/")
 def overview(request: Request, desk: CurrentDesk) -> Response:
     warehouse, everything = desk.warehouse, desk.claims.rows()
-    claims = everything.filter(~pl.col("dismissed"))
+    claims = everything.select("outcome", "first_seen_at").filter(~everything["dismissed"])
     daily, documents = _daily(claims), warehouse.stored_rows("documents")
     return page(
         request,
         "overview.html",
         outcomes=OUTCOMES,
-        totals=Counter(claims["outcome"]),
+        totals=_counted(claims),
         daily=daily,
         busiest=max(counts.total() for _, counts in daily),
         stances=STANCES,
@@ -142,7 +110,7 @@ def overview(request: Request, desk: CurrentDesk) -> Response:
         losses=find_losses(warehouse.ledger),
         settings_problem=desk.settings_problem,
         documents=warehouse.query(f"SELECT count(DISTINCT document_id) FROM {documents}").item(),
-        sources=_sources(warehouse),
+        sources=longest_records(warehouse, desk.mentions.rows()),
     )
 
 

@@ -17,6 +17,7 @@ from stancehouse.dashboards.rendering import page
 from stancehouse.errors import InputError
 from stancehouse.text.sentences import split_sentences
 from stancehouse.warehouse import labelling
+from stancehouse.warehouse.sharing import Shared
 from stancehouse.warehouse.store import Warehouse
 
 router = APIRouter(prefix="/claims/{claim_id}/documents/{document_id}")
@@ -27,11 +28,17 @@ _MODEL_STANCE = """
     FROM stances WHERE document_id = ?
     ORDER BY model_version IN (SELECT model_version FROM readings) DESC, row_id DESC LIMIT 1
 """
+_RULING = "FROM rulings WHERE stance IS NOT NULL"
 _QUOTED = "SELECT rationale FROM evidence WHERE document_id = ?"
 
 
 def _ruling(warehouse: Warehouse, pair: Row) -> Row | None:
-    rulings = warehouse.query("FROM rulings WHERE stance IS NOT NULL", pair_id=[pair["pair_id"]])
+    """The ruling that counts for a pair, which may have been made on another wording."""
+    claim_id, document_id = pair["claim_id"], pair["document_id"]
+    label = Shared(warehouse, [claim_id]).labels.get((claim_id, document_id))
+    if label is None:
+        return None
+    rulings = warehouse.query(_RULING, claim_id=[label["claim_id"]], document_id=[document_id])
     return next(rulings.iter_rows(named=True), None)
 
 
@@ -120,14 +127,17 @@ def rule(
     """`seen` is the version of the ruling that the editor's page showed."""
     warehouse = desk.warehouse
     pair = find_pair(warehouse, claim_id, document_id)
-    withdrawn = labelling.label_row(claim_id, document_id, None, ())
-    label = withdrawn if stance == "withdraw" else chosen_label(pair, stance, mark)
-    label |= {"gold": gold}
     with _ruling_turn(warehouse):
-        if _is_overtaken(label, seen, _ruling(warehouse, pair)):
+        ruling = _ruling(warehouse, pair)
+        if stance == "withdraw":
+            label = labelling.label_row((ruling or pair)["claim_id"], document_id, None, ())
+        else:
+            label = chosen_label(pair, stance, mark)
+        label |= {"gold": gold}
+        if _is_overtaken(label, seen, ruling):
             return _pair_page(request, warehouse, pair, back, unsaved=label)
         changed = labelling.record(warehouse, rulings=[label | {"editor": editor}])
-    desk.weigh(changed)
+    desk.weigh(sorted({claim_id, *changed}))
     return go(back or f"/claims/{claim_id}")
 
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from stancehouse.claims.rumours import Rumours
 from stancehouse.claims.sameness import kinship
-from stancehouse.warehouse.rumours import read_rumours
+from stancehouse.warehouse.origins import origins_of
 from stancehouse.warehouse.store import Warehouse
 
 Row = dict[str, Any]
@@ -21,7 +22,10 @@ _IMAGE_SEARCHES = {
 
 
 class RumourView(NamedTuple):
-    """`successors` speak for this claim. It speaks for its `wordings`, and perhaps the `likely`."""
+    """`successors` speak for this claim. It speaks for its `wordings`, and perhaps the `likely`.
+
+    `origins` says of each address whether it is removed.
+    """
 
     successors: list[Row]
     was_split: bool
@@ -30,6 +34,7 @@ class RumourView(NamedTuple):
     likely: list[Row]
     ratings: list[Row]
     picture: str | None
+    origins: dict[str, bool]
 
     @property
     def image_searches(self) -> dict[str, str]:
@@ -38,10 +43,11 @@ class RumourView(NamedTuple):
         return {name: start + encoded for name, start in _IMAGE_SEARCHES.items() if encoded}
 
 
-def rumour_view(warehouse: Warehouse, claim: Row, earlier: Sequence[Row]) -> RumourView:
+def rumour_view(
+    warehouse: Warehouse, claim: Row, rumours: Rumours, earlier: Sequence[Row]
+) -> RumourView:
     """`earlier` are the claims like this one, with their `similarity`."""
     claim_id = claim["claim_id"]
-    rumours = read_rumours(warehouse, [claim_id])
     lead, family = rumours.lead(claim_id), rumours.family(claim_id)
     ahead = rumours.parts(claim_id) or [lead if lead != claim_id else claim["merged_into"]]
     behind = rumours.ties_behind(claim_id)
@@ -64,4 +70,5 @@ def rumour_view(warehouse: Warehouse, claim: Row, earlier: Sequence[Row]) -> Rum
         likely=list(likely.values()),
         ratings=warehouse.query(_RATINGS, claim_id=family).to_dicts(),
         picture=warehouse.query(_PICTURE, claim_id=family).item(),
+        origins=origins_of(warehouse, family),
     )

@@ -4,17 +4,18 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 
 import uvicorn
 
-from stancehouse.claims.language import claim_language
 from stancehouse.dashboards.app import create_app
+from stancehouse.dashboards.warming import stay_current, warm
 from stancehouse.errors import StancehouseError
-from stancehouse.expectations.runner import warm_up
 from stancehouse.flows.runtime.worker import WorkerHost
 from stancehouse.warehouse.commits import write_atomically
 from stancehouse.workspace import Workspace, local_address
+
+# The name of the thread that is busy in the first seconds.
+WARMING = "warming"
 
 
 @contextmanager
@@ -41,12 +42,12 @@ def running_dashboard(
     write_atomically(
         workspace.dashboard_file, local_address(host, listener.getsockname()[1]).encode()
     )
-    identify = partial(claim_language, "Cette phrase étrangère charge un modèle de langues.")
-    # Each takes seconds the first time, which nobody should wait for.
-    for warming in (identify, app.state.desk.claims.rows, warm_up):
-        threading.Thread(target=warming, daemon=True).start()
+    desk, stopping = app.state.desk, threading.Event()
+    threading.Thread(target=warm, args=[desk], name=WARMING, daemon=True).start()
+    threading.Thread(target=stay_current, args=[desk, stopping], daemon=True).start()
     try:
         yield f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/claims"
     finally:
+        stopping.set()
         server.should_exit = True
         thread.join()

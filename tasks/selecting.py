@@ -32,7 +32,9 @@ def claims_to_search(
     warehouse: Warehouse, claim_ids: Sequence[str], order: Order, basis: str, on_the_web: bool
 ) -> list[StoredClaim]:
     """The claims on the order's terms, less those that such a search has lately been made for."""
-    due = set(claims_to_gather(warehouse, claim_id=claim_ids))
+    claims = stored_claims(warehouse, claim_ids)
+    searched = [claim.claim_id for claim in claims if claim.last_search]
+    due = set(claims_to_gather(warehouse, claim_id=searched) if searched else ())
     fresh = timedelta(seconds=warehouse.workspace.settings.verdict.fresh_seconds)
 
     def is_current(stored: StoredClaim) -> bool:
@@ -44,5 +46,4 @@ def claims_to_search(
         has_aged = on_the_web and now() - search.at >= fresh
         return search.basis == basis and not has_aged
 
-    claims = stored_claims(warehouse, claim_ids)
     return [order.applied(claim) for claim in claims if not is_current(claim)]

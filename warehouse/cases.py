@@ -23,6 +23,7 @@ from stancehouse.similarity.scores import SCORES, drop_reason
 from stancehouse.sources import source_of
 from stancehouse.text.sentences import Sentence
 from stancehouse.verdict.rule import VerdictRule
+from stancehouse.warehouse.origins import standing_pages
 from stancehouse.warehouse.sharing import Link, Pair, Shared
 from stancehouse.warehouse.store import Warehouse
 
@@ -36,7 +37,7 @@ _CLAIMS = """
         SELECT claim_id, list_sort(list_distinct(list(origin_url))) AS origins,
                list_sort(list_distinct(list(review_url))) AS reviews,
                max(coalesce(claim_date, recorded_at::DATE)) AS made_on
-        FROM sightings GROUP BY 1
+        FROM standing_sightings GROUP BY 1
     ) s USING (claim_id)
     LEFT JOIN truths t USING (claim_id) LEFT JOIN gatherings g USING (claim_id)
     LEFT JOIN readings r USING (claim_id) LEFT JOIN wordings w USING (claim_id)
@@ -51,7 +52,7 @@ _LINKS = """
 """
 # A page that an editor attached may since have been fetched, just as it was, for a search.
 _DOCUMENTS = """
-    SELECT document_id, url, source, title, published, text, captured,
+    SELECT document_id, url, source, title, published, captured,
            CASE WHEN acquired = 'attached'
                 AND document_id IN (SELECT document_id FROM fetch_history)
                 THEN 'fetched' ELSE acquired END AS acquired,
@@ -91,18 +92,26 @@ def _claim(row: Mapping[str, Any]) -> StoredClaim:
     return replace(claim, progress=progress, last_search=search, reader=reader)
 
 
-def stored_claims(warehouse: Warehouse, claim_ids: Sequence[str]) -> list[StoredClaim]:
-    """The claims, in the order asked. One that has been purged is left out."""
+def _claims(warehouse: Warehouse, claim_ids: Sequence[str]) -> tuple[list[StoredClaim], Shared]:
     rows = warehouse.query(_CLAIMS, claim_id=claim_ids).to_dicts()
     shared = Shared(warehouse, [row["claim_id"] for row in rows if row["rumour_id"]])
     claims = {row["claim_id"]: _claim(row | shared.origins(row["claim_id"])) for row in rows}
-    return [claims[claim_id] for claim_id in dict.fromkeys(claim_ids) if claim_id in claims]
+    return [claims[one] for one in dict.fromkeys(claim_ids) if one in claims], shared
+
+
+def stored_claims(warehouse: Warehouse, claim_ids: Sequence[str]) -> list[StoredClaim]:
+    """The claims, in the order asked. One that has been purged is left out."""
+    return _claims(warehouse, claim_ids)[0]
 
 
 def _documents(warehouse: Warehouse, document_ids: Collection[str]) -> dict[str, Document]:
     """The documents, and the latest version of each."""
-    documents = {}
-    for row in warehouse.query(_DOCUMENTS, document_id=document_ids).iter_rows(named=True):
+    rows = warehouse.query(_DOCUMENTS, document_id=document_ids)
+    texts, documents = warehouse.texts(rows["document_id"]), {}
+    for row in rows.iter_rows(named=True):
+        if row["document_id"] not in texts:
+            continue
+        row["text"] = texts[row["document_id"]]
         successor, day = row.pop("replaced_by"), row.pop("replaced_on")
         # A stored source may be the archive or cache that an earlier release took for it.
         row["source"] = source_of(row["url"], row["source"])
@@ -161,10 +170,8 @@ class _Findings:
         return replace(candidate, label=label, scores=scores, judgement=judgement, facts=facts)
 
 
-def load_cases(warehouse: Warehouse, claims: Sequence[StoredClaim]) -> list[Case]:
-    """Each claim's case, with the stances of the claim's `reader`."""
+def _cases(warehouse: Warehouse, claims: Sequence[StoredClaim], shared: Shared) -> list[Case]:
     claim_ids = [claim.claim_id for claim in claims]
-    shared = Shared(warehouse, [claim.claim_id for claim in claims if claim.rumour_id])
     own = [Link(*row) for row in warehouse.query(_LINKS, claim_id=claim_ids).rows()]
     links = shared.added_to(own)
     documents = _documents(warehouse, {link.document_id for link in links})
@@ -179,8 +186,21 @@ def load_cases(warehouse: Warehouse, claims: Sequence[StoredClaim]) -> list[Case
             candidate = Candidate(documents[document_id], rank, attached is True, attached is False)
             found[claim_id][document_id] = candidate
     findings, cases = _Findings(warehouse, claim_ids, shared), []
+    pages = standing_pages(warehouse, claims, origins)
     for claim in claims:
         bare = _with_latest_versions(found[claim.claim_id], documents)
         candidates = [findings.added_to(candidate, claim) for candidate in bare]
-        cases.append(Case(claim, candidates, origins[claim.claim_id]))
+        cases.append(Case(claim, candidates, pages.get(claim.claim_id, [])))
     return cases
+
+
+def load_cases(warehouse: Warehouse, claims: Sequence[StoredClaim]) -> list[Case]:
+    """Each claim's case, with the stances of the claim's `reader`."""
+    shared = Shared(warehouse, [claim.claim_id for claim in claims if claim.rumour_id])
+    return _cases(warehouse, claims, shared)
+
+
+def searched_cases(warehouse: Warehouse, claim_ids: Sequence[str]) -> list[Case]:
+    """The cases of those of the claims that have been searched for."""
+    claims, shared = _claims(warehouse, claim_ids)
+    return _cases(warehouse, [claim for claim in claims if claim.last_search], shared)

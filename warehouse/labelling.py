@@ -88,6 +88,7 @@ def _labels(warehouse: Warehouse, votes: Sequence[Row], rulings: Sequence[Row]) 
     settings = warehouse.workspace.settings.annotation
     ruled = {row["pair_id"]: row for row in [*warehouse.query("FROM rulings").to_dicts(), *rulings]}
     gold = _gold(list(ruled.values()))
+    newly_ruled = {row["pair_id"] for row in rulings if row["stance"]}
     touched = {row["pair_id"] for row in (*votes, *rulings)}
     # A gold pair moves an annotator's score, and with it every pair that they voted on.
     local = touched and not rulings and not touched & gold.keys()
@@ -108,7 +109,9 @@ def _labels(warehouse: Warehouse, votes: Sequence[Row], rulings: Sequence[Row]) 
         row = label_row(known["claim_id"], known["document_id"], outcome.stance, outcome.spans)
         # An editor picks what to correct, so a ruling on a pair with no votes is no random draw.
         drawn = bool(by_pair[pair_id]) and in_random_share(pair_id, settings.random_share)
-        if (row := row | {"state": outcome.state, "random_sample": drawn}) != standing.get(pair_id):
+        row |= {"state": outcome.state, "random_sample": drawn}
+        # In a rumour the latest label stands, so a ruling that is made again is stored again.
+        if row != standing.get(pair_id) or pair_id in newly_ruled:
             changed.append(row)
     return changed
 

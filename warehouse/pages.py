@@ -50,8 +50,9 @@ class KnownPage(NamedTuple):
 
 def stored_versions(warehouse: Warehouse, urls: Iterable[str]) -> dict[str, list[Version]]:
     """By page key, the stored versions of these pages, the oldest first."""
-    versions = defaultdict(list)
-    for url, *version in warehouse.query(_VERSIONS, page_key=set(map(page_key, urls))).rows():
+    versions, keys = defaultdict(list), set(map(page_key, urls))
+    rows = warehouse.query(_VERSIONS, page_key=keys).rows() if keys else []
+    for url, *version in rows:
         # A stored key may be one that an earlier release gave to several pages.
         versions[page_key(url)].append(Version(*version))
     return versions
@@ -73,6 +74,8 @@ def _known_page(fetches: Sequence[Mapping[str, Any]], versions: Sequence[Version
 
 
 def known_pages(warehouse: Warehouse, urls: Collection[str]) -> dict[str, KnownPage]:
+    if not urls:
+        return {}
     history = warehouse.query("FROM fetch_history ORDER BY row_id", url=urls)
     fetches, versions = history.rows_by_key("url", named=True), stored_versions(warehouse, urls)
     return {url: _known_page(fetches.get(url, ()), versions[page_key(url)]) for url in urls}

@@ -61,11 +61,12 @@ _READ_BY = f"""
     FROM {OPEN_CLAIMS} c JOIN gatherings g USING (claim_id) JOIN readings r USING (claim_id)
     GROUP BY 1, 2 ORDER BY max(c.first_seen_at) DESC
 """
+_GIVEN = ("sightings", "origin_edits", "attachments", "desk_labels")
 # A row in any of these is an input of its claim's verdict. `gatherings` speaks for `candidates`,
 # and `readings` for the stances.
-_INPUTS = ("sightings", "attachments", "desk_labels", "ratings", "gatherings", "readings")
+_INPUTS = (*_GIVEN, "ratings", "gatherings", "readings")
 # A row in any of these is an input for every wording of its claim's rumour.
-_SHARED_INPUTS = ("sightings", "attachments", "desk_labels", "memberships", "wordings")
+_SHARED_INPUTS = (*_GIVEN, "memberships", "wordings")
 _WEIGHTS_USED = """
     SELECT page.source, page.host, page.weight, page.rated,
            coalesce(w.rumour_id, if(page.was_right IS NULL, NULL, claim_id)) AS on_record,

@@ -13,7 +13,7 @@ Row = dict[str, Any]
 # A claim's id and a document's.
 Pair = tuple[str, str]
 
-_SEEN = "SELECT DISTINCT claim_id, origin_url, review_url, '' AS row_id FROM sightings"
+_SEEN = "SELECT DISTINCT claim_id, origin_url, review_url, '' AS row_id FROM standing_sightings"
 _ATTACHMENTS = "SELECT claim_id, document_id, attached, row_id FROM attachments"
 _CANDIDATES = "SELECT claim_id, document_id, role, rank, row_id FROM candidates"
 _LABELS = """
@@ -37,8 +37,8 @@ class Shared:
 
     def __init__(self, warehouse: Warehouse, tied: Sequence[str]) -> None:
         self._warehouse = warehouse
-        self._rumours = read_rumours(warehouse, tied) if tied else Rumours(())
-        self._families = {claim_id: self._rumours.family(claim_id) for claim_id in tied}
+        self.rumours = read_rumours(warehouse, tied) if tied else Rumours(())
+        self._families = {claim_id: self.rumours.family(claim_id) for claim_id in tied}
 
     def _rows(self, sql: str) -> dict[str, list[Row]]:
         """For each claim, the rows of its whole family, the oldest first."""
@@ -72,7 +72,7 @@ class Shared:
         """A page that denies a whole may deny any one part, so `disagree` does not pass a split."""
         labels = {}
         for claim_id, rows in self._rows(_LABELS).items():
-            wordings = self._rumours.family(claim_id, past_splits=False)
+            wordings = self.rumours.family(claim_id, past_splits=False)
             for row in rows:
                 if row["claim_id"] in wordings or row["stance"] != "disagree":
                     labels[claim_id, row["document_id"]] = row

@@ -5,7 +5,7 @@ from stancehouse.verdict.reliability import Reliability, is_satire_rating
 from stancehouse.warehouse.store import Warehouse
 
 # A record comes from what a source said, not from verdicts, which its weight helped to make.
-_ENTRIES = """
+RECORD_ENTRIES = """
     SELECT DISTINCT page.source, claim_id, page.was_right
     FROM (SELECT claim_id, unnest(pages) AS page FROM weighings)
     WHERE page.was_right IS NOT NULL ORDER BY ALL
@@ -18,7 +18,8 @@ def source_records(warehouse: Warehouse) -> list[SourceRecord]:
     confirmed = warehouse.query(ever)["claim_id"]
     if confirmed.is_empty():
         return []
-    return [SourceRecord(*row) for row in warehouse.query(_ENTRIES, claim_id=confirmed).rows()]
+    entries = warehouse.query(RECORD_ENTRIES, claim_id=confirmed)
+    return [SourceRecord(*row) for row in entries.rows()]
 
 
 def read_reliability(warehouse: Warehouse) -> Reliability:

@@ -66,6 +66,7 @@ class Warehouse:
         self.ledger = Ledger(self.root)
         self.commits = self.ledger.folder
         self.staging = self.ledger.staging
+        self._last_texts: dict[str, str] = {}
         if not (self.root / FORMAT_FILE).exists():
             self._create()
         if read_marker(self.root).format < FORMAT:
@@ -179,9 +180,8 @@ class Warehouse:
         """
         tests = {name: _narrowing(name, values) for name, values in only.items()}
         needed = views.needed(views.definitions(self.commits, tests), sql)
-        # Unlike views, common table expressions need no catalog, so threads can share a database.
-        common = ", ".join(f"{name} AS NOT MATERIALIZED ({q})" for name, q in needed.items())
-        statement = f"WITH {common} FROM ({sql})" if common else sql
+        has_few_claims = "claim_id" in only and len(only["claim_id"]) <= _SPELLED_OUT
+        statement = views.statement(needed, sql, has_few_claims)
         for attempt in count(1):
             with _shared_database().cursor() as connection:
                 for name, values in only.items():
@@ -199,6 +199,19 @@ class Warehouse:
                     raise
             time.sleep(0.02 * 2**attempt if attempt > 1 else 0)
         raise AssertionError
+
+    def texts(self, document_ids: Collection[str]) -> dict[str, str]:
+        """The texts of stored documents, by id.
+
+        Text is slow to read, and each step of a check asks for the same. An id is made from its
+        text, so those last read can't go out of date, and are kept.
+        """
+        held = self._last_texts
+        texts = {one: held[one] for one in document_ids if one in held}
+        if unread := set(document_ids).difference(texts):
+            found = self.query("SELECT document_id, text FROM documents", document_id=unread)
+            self._last_texts = texts = texts | dict(found.rows())
+        return texts
 
     def stored_rows(self, table: str, **only: Collection[str]) -> str:
         """The SQL of a table's rows as they are in the files, for a `query` narrowed the same way.

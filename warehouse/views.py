@@ -68,5 +68,19 @@ def needed(queries: dict[str, str], sql: str) -> dict[str, str]:
     return {name: query for name, query in queries.items() if name in names}
 
 
+def statement(queries: dict[str, str], sql: str, has_few_claims: bool) -> str:
+    """The SQL with its views as common table expressions, so that threads can share a database.
+
+    A few claims' rows of a table are read once, however many views use them. Any other rows may
+    be too many to hold.
+    """
+
+    def expression(name: str) -> str:
+        is_small = has_few_claims and name in TABLES and "claim_id" in TABLES[name].schema
+        return f"{name} AS {'' if is_small else 'NOT MATERIALIZED '}({queries[name]})"
+
+    return f"WITH {', '.join(map(expression, queries))} FROM ({sql})" if queries else sql
+
+
 def script(queries: dict[str, str], kind: str = "VIEW") -> str:
     return "".join(f"CREATE OR REPLACE {kind} {name} AS {q};\n" for name, q in queries.items())

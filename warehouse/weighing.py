@@ -16,7 +16,7 @@ from stancehouse.sources import host, original
 from stancehouse.verdict.record import record_on
 from stancehouse.warehouse import case_rows
 from stancehouse.warehouse.case_rows import Row
-from stancehouse.warehouse.cases import load_cases, stored_claims
+from stancehouse.warehouse.cases import searched_cases
 from stancehouse.warehouse.source_records import read_reliability
 from stancehouse.warehouse.store import Batch, Warehouse
 from stancehouse.warehouse.tables import TABLES
@@ -108,11 +108,10 @@ def _weigh(
     through = warehouse.ledger.latest()
     settings = warehouse.workspace.settings
     basis, reliability = weighing_basis(settings), read_reliability(warehouse)
-    claims = [claim for claim in stored_claims(warehouse, claim_ids) if claim.last_search]
     standing, weighed = _Standing(warehouse, claim_ids), Weighed()
     rows: dict[str, list[Any]] = {"verdicts": [], "checks": [], "weighings": []}
     pairs = []
-    for case in load_cases(warehouse, claims):
+    for case in searched_cases(warehouse, claim_ids):
         claim, conclusion = case.claim, conclude(case, settings, reliability)
         if conclusion.unread:
             weighed.unread.append(claim.claim_id)

@@ -33,6 +33,20 @@ SIGHTINGS = Table(
     ),
 )
 
+ORIGIN_EDITS = Table(
+    "origin_edits",
+    "The origins that an editor took off a claim, or put back.",
+    "event",
+    ("claim_id", "origin_url"),
+    (
+        CLAIM_ID,
+        Column("origin_url", "As in `sightings`."),
+        Column("removed", "False once put back.", pl.Boolean),
+        Column("editor", "Who made the change."),
+    ),
+    history="origin_edit_history",
+)
+
 REJECTIONS = Table(
     "rejections",
     "Input rows and files that could not be used.",
@@ -97,10 +111,20 @@ REPLACEMENTS = Table(
     history="replacement_history",
 )
 
+STANDING_SIGHTINGS = View(
+    "standing_sightings",
+    "`sightings`, with no `origin_url` where an editor has removed it.",
+    """
+    SELECT s.* REPLACE (if(e.removed, NULL, s.origin_url) AS origin_url)
+    FROM sightings s LEFT JOIN origin_edits e USING (claim_id, origin_url)
+    """,
+)
+
 CLAIMS = View(
     "claims",
     "One row per claim, however it was spelled. Text and origin are those first seen, unless an"
-    " editor has respelled it. `truth` is null where sightings contradict each other.",
+    " editor has respelled it or removed that origin."
+    " `truth` is null where sightings contradict each other.",
     """
     SELECT claim_id,
            coalesce(arg_max(text, row_id) FILTER (channel = 'editor'), arg_min(text, row_id))
@@ -118,7 +142,7 @@ CLAIMS = View(
            min(recorded_at) AS first_seen_at,
            max(recorded_at) AS last_seen_at,
            arg_min(flow_run_id, row_id) AS flow_run_id
-    FROM sightings GROUP BY claim_id
+    FROM standing_sightings GROUP BY claim_id
     """,
 )
 
@@ -132,5 +156,5 @@ FACT_CHECKS = View(
     """,
 )
 
-TABLES = (SIGHTINGS, REJECTIONS, DOCUMENTS, FETCHES, REPLACEMENTS)
-VIEWS = (CLAIMS, FACT_CHECKS)
+TABLES = (SIGHTINGS, ORIGIN_EDITS, REJECTIONS, DOCUMENTS, FETCHES, REPLACEMENTS)
+VIEWS = (STANDING_SIGHTINGS, CLAIMS, FACT_CHECKS)
