@@ -1,8 +1,10 @@
 import re
+import shutil
 from contextlib import ExitStack, closing
 
 import pytest
 import requests
+from playwright.sync_api import sync_playwright
 
 from stancehouse.dashboards.server import running_dashboard
 from stancehouse.flows.runtime.worker import WorkerHost
@@ -57,6 +59,19 @@ def visitor():
     return Visitor
 
 
+@pytest.fixture(scope="module")
+def browser():
+    """One Chromium for a module's tests, with its back-forward cache on, as people have it."""
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=chromium,
+            args=["--disable-quic"],
+            ignore_default_args=["--disable-back-forward-cache"],
+        )
+
+
 @pytest.fixture
 def new_page(browser):
     """Pages in the browser, each a different person's. None may reach past loopback."""
@@ -69,6 +84,8 @@ def new_page(browser):
         return page
 
     yield open_page
+    for context in browser.contexts:
+        context.close()
     assert asked
     assert [url for url in asked if not url.startswith(("http://127.0.0.1:", "file:"))] == []
     assert errors == []

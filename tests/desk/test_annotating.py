@@ -1,13 +1,15 @@
 """Annotators and editors at the labelling pages, in Chromium with its back-forward cache on."""
 
 import ast
+import io
 import json
-import shutil
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Barrier
 
 import pytest
-from playwright.sync_api import sync_playwright
+import requests
 from tls_proxy import tls_proxy
 
 from stancehouse.annotation.highlights import whole_sentences
@@ -36,22 +38,10 @@ def no_worker(monkeypatch):
     monkeypatch.setattr(Errands, "_run", lambda *_: None)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium, ignore_default_args=["--disable-back-forward-cache"]
-        )
-
-
 @pytest.fixture
 def sign_in(new_page):
-    pages = []
-
     def signed_in(address, name, password=None, **options):
-        pages.append(page := new_page(**options))
+        page = new_page(**options)
         page.goto(address)
         page.fill("[name=name]", name)
         if password:
@@ -59,9 +49,7 @@ def sign_in(new_page):
         press(page, "Enter")
         return page
 
-    yield signed_in
-    for page in pages:
-        page.context.close()
+    return signed_in
 
 
 @pytest.fixture
@@ -100,6 +88,10 @@ def ticked(page):
 def vote(pair, annotator, stance, *sentences):
     spans = [{"start": TEXT.index(one), "end": TEXT.index(one) + len(one)} for one in sentences]
     return pair | {"annotator": annotator, "stance": stance, "rationale": spans}
+
+
+def pair_ids(pair):
+    return {name: pair[name] for name in ("claim_id", "document_id")}
 
 
 def ruling_page(url, pair):
@@ -163,7 +155,75 @@ def test_skips_and_languages_are_one_persons_own(add_pairs, warehouse, dashboard
     assert page.get_by_role("alert").inner_text() == "اختر لغة واحدة على الأقل."
 
 
-def test_the_queue_leaves_out_dismissed_claims_and_dropped_pairs(add_pairs, warehouse):
+def test_twenty_people_voting_at_once_lose_no_vote(add_pairs, warehouse, dashboard, visitor):
+    warehouse.workspace.settings_file.write_text("annotation.annotators = 20")
+    (pair,) = add_pairs(TEXT)
+    url, together = dashboard(), Barrier(20)
+
+    def cast(number):
+        person = visitor(url)
+        person.post("/sign-in", name=f"voter {number}")
+        together.wait(60)
+        return person.post("/annotate", stance="discuss", **pair_ids(pair)).ok
+
+    with ThreadPoolExecutor(20) as pool:
+        assert all(pool.map(cast, range(20)))
+    assert warehouse.query("FROM annotations").height == 20
+    assert labels(warehouse) == [("discuss", [])]
+
+
+def test_a_dismissed_claim_says_so_when_sent_again_and_is_not_served_until_it_is_restored(
+    add_pairs, dashboard, sign_in
+):
+    add_pairs(TEXT)
+    url = dashboard()
+    page = sign_in(f"{url}/sign-in?back=/claims", "first")
+    page.get_by_label(CLAIM).check()
+    click(page, "Dismiss")
+    page.goto(f"{url}/annotate")
+    assert page.get_by_text("Nothing is waiting").is_visible()
+    page.goto(f"{url}/claims")
+    page.get_by_label("A claim to check").fill(CLAIM)
+    press(page, "Enter")
+    assert page.get_by_text("This claim is dismissed").is_visible()
+    click(page, "Restore")
+    assert not page.get_by_text("This claim is dismissed").count()
+    page.goto(f"{url}/annotate")
+    assert page.inner_text(".claim") == CLAIM
+
+
+def test_a_new_password_leaves_an_annotator_an_annotator_until_the_role_is_named(
+    cli, warehouse, dashboard, sign_in, monkeypatch
+):
+    def set_password(password, *options):
+        monkeypatch.setattr("sys.stdin", io.StringIO(f"{password}\n"))
+        assert cli("users", "add", "labeller-1", *options).code == 0
+
+    warehouse.workspace.settings_file.write_text(SHARED)
+    set_password("the first pass phrase", "--role", "annotator")
+    set_password(PASSWORD)
+    url = dashboard()
+    page = sign_in(f"{url}/claims", "labeller-1", PASSWORD)
+    assert (page.url, page.goto(f"{url}/models").status) == (f"{url}/annotate", 403)
+    set_password(PASSWORD, "--role", "editor")
+    assert sign_in(f"{url}/models", "labeller-1", PASSWORD).inner_text("h1") == "Models"
+
+
+def test_after_signing_out_neither_back_nor_the_old_cookie_gets_in(warehouse, dashboard, sign_in):
+    warehouse.workspace.settings_file.write_text(SHARED)
+    Accounts(warehouse.workspace).add("night-desk", PASSWORD, "editor")
+    url = dashboard()
+    page = sign_in(f"{url}/claims", "night-desk", PASSWORD)
+    page.goto(f"{url}/models")
+    cookies = {cookie["name"]: cookie["value"] for cookie in page.context.cookies()}
+    assert requests.get(f"{url}/claims", cookies=cookies).url.endswith("/claims")
+    click(page, "Sign out")
+    page.go_back(wait_until="commit")
+    page.wait_for_url("**/sign-in?back=*")
+    assert "/sign-in" in requests.get(f"{url}/claims", cookies=cookies).url
+
+
+def test_the_queue_leaves_out_dropped_pairs_and_a_dismissed_claims_gold(add_pairs, warehouse):
     kept, dropped, gold = add_pairs(TEXT, SAILED, DENIED)
     labelling.record(warehouse, rulings=[gold | {"stance": "discuss", "gold": True, "editor": "e"}])
     warehouse.append(pairs=[dropped | {"kept": False}])
@@ -172,10 +232,9 @@ def test_the_queue_leaves_out_dismissed_claims_and_dropped_pairs(add_pairs, ware
         found = (waiting_pairs(warehouse, "a", False, 9), gold_pairs(warehouse, "a"))
         return [pair_id for pairs in found for pair_id in pairs["pair_id"]]
 
+    assert served() == [kept["pair_id"], gold["pair_id"]]
     editing.dismiss(warehouse, [kept["claim_id"]], "e")
     assert served() == []
-    editing.restore(warehouse, [kept["claim_id"]], "e")
-    assert served() == [kept["pair_id"], gold["pair_id"]]
 
 
 @pytest.mark.parametrize(
@@ -194,8 +253,8 @@ def test_a_highlight_stands_for_whole_sentences(highlight, meant):
     assert [TEXT[left:right] for left, right in spans] == meant
 
 
-def test_label_studio_gets_gold_pairs_and_its_uneven_highlights_are_one_sentence(
-    add_pairs, warehouse, cli, tmp_path
+def test_label_studio_gets_gold_pairs_each_voter_counts_once_and_uneven_highlights_are_a_sentence(
+    add_pairs, warehouse, cli, tmp_path, dashboard, new_page
 ):
     pair, gold = add_pairs(TEXT, DENIED)
     labelling.record(warehouse, rulings=[gold | {"stance": "discuss", "gold": True, "editor": "e"}])
@@ -218,7 +277,13 @@ def test_label_studio_gets_gold_pairs_and_its_uneven_highlights_are_one_sentence
     (tmp_path / "done.json").write_text(json.dumps([tasks[TEXT]]))
     assert "(3 new). Left out: 1." in cli("annotations", "import", tmp_path / "done.json").out
     assert sorted(labels(warehouse)) == [("agree", [SAILED]), ("discuss", [])]
-    assert len(labelling.standing_votes(warehouse, pair_id=[pair["pair_id"]])) == 3
+    shortened = {"pair_id": pair["pair_id"], "stance": "agree", "annotator": 5, "annotation_id": 1}
+    (tmp_path / "short.json").write_text(json.dumps([shortened]))
+    assert "JSON-MIN" in cli("annotations", "import", tmp_path / "short.json").err
+    page = new_page()
+    page.goto(ruling_page(dashboard(), pair))
+    assert ticked(page) == [SAILED]
+    assert page.locator(".markers bdi").all_inner_texts() == [f"label-studio:{n}" for n in "123"]
 
 
 def test_an_editor_sees_the_model_and_who_marked_what_and_overwrites_no_colleague(
@@ -357,7 +422,7 @@ def test_every_error_of_the_pages_has_its_arabic():
     pages = ("access", "accounts", "pair_forms")
     paths = [FOLDER / f"{name}.py" for name in pages]
     paths += FOLDER.glob("*_pages.py")
-    stores = ("annotation_queue", "editing", "publishing")
+    stores = ("annotation_queue", "editing", "origins", "publishing")
     modules = ("annotation.votes", *(f"warehouse.{name}" for name in stores))
     paths += [Path(find_spec(f"stancehouse.{name}").origin) for name in modules]
     messages = {

@@ -1,5 +1,4 @@
 import re
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from stories import AGREES, CLAIM
@@ -63,24 +62,6 @@ def test_sharing_needs_sign_in_and_a_vote_is_the_signed_in_persons(
     assert warehouse.query("SELECT annotator FROM annotations").item() == "reader"
     accounts.remove("reader")
     assert "/sign-in" in person.get("/annotate").url
-
-
-def test_people_voting_at_once_lose_nothing(checked, dashboard, visitor, warehouse):
-    url = dashboard()
-
-    def vote(name):
-        (person := visitor(url)).post("/sign-in", name=name)
-        return person.post(
-            "/annotate",
-            stance="discuss",
-            claim_id=checked["claim_id"],
-            document_id=checked["document_id"],
-        ).ok
-
-    with ThreadPoolExecutor(3) as pool:
-        assert all(pool.map(vote, "abc"))
-    assert len(warehouse.query("FROM annotations")) == 3
-    assert warehouse.query("SELECT stance FROM labels").item() == "discuss"
 
 
 def test_assigning_dismissing_merging_and_splitting(dashboard, visitor, warehouse):

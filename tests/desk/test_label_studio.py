@@ -57,7 +57,6 @@ def test_a_bad_annotation_is_left_out_with_its_cause(row, cause):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ([{"pair_id": "7", "stance": "agree", "annotator": 4, "annotation_id": 1}], "JSON-MIN"),
         ([{"data": {"pair_id": "7"}}], "no finished annotation"),
         ({"tasks": 3}, "not Label Studio's"),
     ],
