@@ -66,7 +66,8 @@ def tie_earlier_edits(warehouse: Warehouse) -> None:
         typed[commit][claim_id] = made
     named = {claim_id for some in typed.values() for claim_id in some}
     ratings = own_ratings(warehouse, named.union(edit.claim_id for edit in edits))
-    rumours, by_editor = read_rumours(warehouse), defaultdict(list)
+    rumours = read_rumours(warehouse)
+    by_editor: dict[str, list[Tie]] = defaultdict(list)
     for edit in edits:
         # An attempt that was killed may have stored these already.
         if rumours.ties_from(edit.claim_id):

@@ -12,10 +12,11 @@ from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.rumours import WORDINGS
 
 Row = dict[str, Any]
-_TIES = "SELECT claim_id, joined_claim_id, how, made, active, row_id FROM memberships"
-_TIES_OF = f"""
-    {_TIES} WHERE claim_id IN (SELECT unnest($ids::VARCHAR[]))
-    OR joined_claim_id IN (SELECT unnest($ids::VARCHAR[]))
+# `Rumours` keeps the last tie between two claims, so the view need not sort them all for that.
+_TIES = "SELECT claim_id, joined_claim_id, how, made, active, row_id FROM {rows} ORDER BY row_id"
+_OF_CLAIMS = """
+    (FROM {rows} WHERE claim_id IN (SELECT unnest($ids::VARCHAR[]))
+     OR joined_claim_id IN (SELECT unnest($ids::VARCHAR[])))
 """
 _RATINGS = "SELECT claim_id, rating, truth, note, editor, recorded_at, row_id FROM ratings"
 _OWNERS = "SELECT claim_id, owner, unassigned FROM triage"
@@ -31,11 +32,12 @@ def editing_turn(warehouse: Warehouse) -> AbstractContextManager[None]:
 
 def read_rumours(warehouse: Warehouse, claim_ids: Collection[str] | None = None) -> Rumours:
     """The ties of these claims and of all that they reach, or every tie."""
+    stored = warehouse.stored_rows("memberships")
     if claim_ids is None:
-        return Rumours(Tie(*row) for row in warehouse.query(f"{_TIES} ORDER BY row_id").rows())
-    reached = set(claim_ids)
+        return Rumours(Tie(*row) for row in warehouse.query(_TIES.format(rows=stored)).rows())
+    reached, sql = set(claim_ids), _TIES.format(rows=_OF_CLAIMS.format(rows=stored))
     while True:
-        rows = warehouse.query(f"{_TIES_OF} ORDER BY row_id", {"ids": sorted(reached)}).rows()
+        rows = warehouse.query(sql, {"ids": sorted(reached)}).rows()
         rumours = Rumours(Tie(*row) for row in rows)
         if rumours.claim_ids <= reached:
             return rumours

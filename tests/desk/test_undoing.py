@@ -167,7 +167,7 @@ def test_undoing_edits_of_every_kind_gives_back_each_earlier_state(edits, data):
         desk = Desk(busy_warehouse(folder))
         now, undoing = views(desk.warehouse), []
         for edit in edits:
-            # The newest and the rated come first, so that edits pile up on one rumour.
+            # The editor's wordings come first, so that edits pile up on one rumour.
             leads = [claim for claim in now.values() if not claim["dismissed"]]
             leads.sort(key=lambda one: (one["channel"] != "editor", one["first_seen_at"]))
             lead = leads.pop(data.draw(st.integers(0, 1)))
