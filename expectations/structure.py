@@ -60,6 +60,15 @@ def wrong_columns(table: Table, rows: pl.DataFrame) -> Failure | None:
     return Failure("columns_match_the_declaration", ", ".join(wrong)) if wrong else None
 
 
+def _stored_values(warehouse: Warehouse, lookup: Lookup, keys: set[str]) -> pl.DataFrame:
+    if (lookup.table, lookup.column) == ("documents", "text"):
+        # The warehouse remembers the texts that the run has just read.
+        schema = dict.fromkeys((lookup.key, lookup.column), pl.String)
+        return pl.DataFrame(list(warehouse.texts(keys).items()), schema, orient="row")
+    sql = f"SELECT {lookup.key}, {lookup.column} FROM {lookup.table}"
+    return warehouse.query(sql, None, **{lookup.key: keys})
+
+
 def _looked_up(warehouse: Warehouse, batch: Batch, lookup: Lookup, keys: pl.Series) -> pl.DataFrame:
     """The values that rows with these keys refer to. What the batch brings is not read again."""
     wanted = set(keys.drop_nulls())
@@ -67,8 +76,7 @@ def _looked_up(warehouse: Warehouse, batch: Batch, lookup: Lookup, keys: pl.Seri
     if lookup.table in batch:
         found.append(batch[lookup.table].select(lookup.key, lookup.column))
         wanted.difference_update(batch[lookup.table][lookup.key])
-    sql = f"SELECT {lookup.key}, {lookup.column} FROM {lookup.table}"
-    found.append(warehouse.query(sql, None, **{lookup.key: wanted}))
+    found.append(_stored_values(warehouse, lookup, wanted))
     return pl.concat(found).unique(lookup.key).rename({lookup.column: lookup.alias})
 
 
