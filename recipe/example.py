@@ -13,7 +13,7 @@ ALLOWED = {
     "unrelated": {"unrelated"},
     "neutral": {"discuss", "unrelated"},
     "not_agree": {"disagree", "discuss", "unrelated"},
-    "not_disagree": {"agree", "discuss", "unrelated"},
+    "related": {"agree", "disagree", "discuss"},
 }
 Span = dict[str, int]
 

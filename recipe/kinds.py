@@ -11,6 +11,7 @@ import polars as pl
 from recipe.edits import edited
 from recipe.example import Example
 from recipe.frames import FRAMES, framed, framed_page
+from recipe.neighbours import Neighbour
 from recipe.pools import Pools, Statement
 from recipe.stories import LANGUAGES, Page, Story
 from stancehouse.text.language import script_language
@@ -41,6 +42,10 @@ _WRITTEN_LABELS = {
     "other_event": "unrelated",
     "silent": "neutral",
 }
+
+
+def _near_label(near: Neighbour) -> str:
+    return "unrelated" if near.cosine < _SAME_MATTER else "neutral"
 
 
 class Kinds:
@@ -128,21 +133,42 @@ class Kinds:
     def _pages(self) -> list[tuple[Story, Page]]:
         return [(story, page) for story in self._pools.stories for page in story.pages]
 
-    def story(self) -> Example:
-        story, page = self._deal("story", self._pages)
+    @cached_property
+    def _long_pages(self) -> dict[str, list[tuple[Story, Page]]]:
+        by_stance = defaultdict(list)
+        for story, page in self._pages:
+            if len(" ".join(page.sentences).split()) >= _LONG_PAGE_WORDS:
+                by_stance[page.stance].append((story, page))
+        return by_stance
+
+    def _story_page(self, story: Story, page: Page, buried: float) -> Example:
         claim, stance, marked = self._story_claim(story, page)
-        return self._page(claim, page.sentences, stance, marked, buried=0.1)
+        return self._page(claim, page.sentences, stance, marked, buried)
+
+    def story(self) -> Example:
+        return self._story_page(*self._deal("story", self._pages), buried=0.15)
 
     def long_story(self, stance: str) -> Example:
         """One of the stories' longer pages with that stance."""
-        pages = [
-            (story, page)
-            for story, page in self._pages
-            if page.stance == stance and len(" ".join(page.sentences).split()) >= _LONG_PAGE_WORDS
-        ]
-        story, page = self._deal(("long story", stance), pages)
-        claim, stance, marked = self._story_claim(story, page)
-        return self._page(claim, page.sentences, stance, marked, buried=0.4)
+        story, page = self._deal(("long story", stance), self._long_pages[stance])
+        return self._story_page(story, page, buried=0.5)
+
+    def contrast(self) -> Example:
+        """A model-written page, with one of its many claims that differ in small ways."""
+        return self._page(*self._deal("contrast", self._pools.contrasts), buried=0.35)
+
+    def wording(self) -> Example:
+        """One wording of a story's claim against another, or against its look-alike."""
+        story = self._deal("wording", self._pools.stories)
+        if story.twin and self._chance(0.5):
+            one = self._rng.choice([*story.claim.values(), *story.forward.values()])
+            pair = [one, story.twin[self._rng.choice(LANGUAGES)]]
+            return Example(*self._rng.sample(pair, 2), "not_agree")
+        # A forward may add to its claim, so it is never the one that must follow.
+        claim = story.claim[self._rng.choice(LANGUAGES)]
+        return Example(
+            claim, self._rng.choice([*story.claim.values(), *story.forward.values()]), "agree"
+        )
 
     def stranger(self) -> Example:
         """A story's claim, with a page of another story."""
@@ -173,6 +199,14 @@ class Kinds:
             claim, stance = framed("deny_inline", claim, self._rng), _OPPOSITE.get(stance, stance)
         return self._page(claim, sentences, stance, marked, buried=0.3)
 
+    def restatement(self) -> Example:
+        """A short page that says the claim in its own words, and perhaps a little more."""
+        (claim, _), other = self._statement()
+        words = claim.rstrip(" .").split()
+        if script_language(other) == script_language(claim):
+            words += other.rstrip(" .").split()[: self._rng.choice((0, 0, 3, 6))]
+        return self._page(claim, [" ".join(words) + "."], "agree", [0], buried=0.6)
+
     def edit(self) -> Example | None:
         """A statement against its claim, as it was or with one thing changed."""
         (claim, said), _ = self._statement()
@@ -182,7 +216,7 @@ class Kinds:
         return self._page(claim, [said], label, [0], buried=0.3)
 
     def own_article(self) -> Example:
-        return self._labelled("news", self._pools.news.with_columns(stance=pl.lit("agree")))
+        return self._labelled("news", self._pools.news)
 
     def edited_title(self) -> Example | None:
         article = self.own_article()
@@ -198,19 +232,16 @@ class Kinds:
         document = self._pools.news["document"][near.at]
         if self._pools.news["claim"][near.at] == article.claim:
             return None
-        label = "unrelated" if near.cosine < _SAME_MATTER else "neutral"
-        return Example(article.claim, document, label)
+        return Example(article.claim, document, _near_label(near))
 
     def denying_article(self) -> Example:
         """A real article with a denial in it, against its own title or that of a like event."""
-        rows = self._pools.denying_news.with_columns(stance=pl.lit("agree"))
-        article = self._labelled("denying news", rows)
+        article = self._labelled("denying news", self._pools.denying_news)
         # A title with no denial may only name the rumour that the article denies.
         if self._chance(0.5) and carry_denials([article.claim])[0]:
             return article
         near = self._rng.choice(self._pools.title_neighbours.of(article.claim, _SAME_STORY, 3))
-        label = "unrelated" if near.cosine < _SAME_MATTER else "neutral"
-        return Example(self._pools.news["claim"][near.at], article.document, label)
+        return Example(self._pools.news["claim"][near.at], article.document, _near_label(near))
 
     def real_denial(self) -> Example:
         return self._labelled("real denials", self._pools.real_denials)
@@ -245,11 +276,21 @@ class Kinds:
             claim, self._rng.choice(self._pools.pages[language]), "unrelated"
         )
 
-    def xnli_across(self) -> Example:
+    def xnli(self) -> Example:
+        """XNLI's pairs in Arabic, and across the two languages."""
         if "xnli" not in self._rows:
             self._rows["xnli"] = [
                 Example(row[f"claim{ours}"], row[f"document{theirs}"], row["label"])
                 for row in self._pools.records("xnli-ar")
-                for ours, theirs in (("", "_en"), ("_en", ""))
+                for ours, theirs in (("", ""), ("", "_en"), ("_en", ""))
             ]
         return self._deal("xnli", self._rows["xnli"])
+
+    def translation(self) -> Example:
+        """A real sentence, with a page in the other language that has its translation."""
+        row = self._deal("translation", self._pools.translations)
+        ours, theirs = self._rng.sample(LANGUAGES, 2)
+        return self._page(row[ours], [row[theirs]], "agree", [0], buried=0.3)
+
+    def tweet(self) -> Example:
+        return self._deal("tweet", self._pools.tweets)
