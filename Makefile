@@ -30,6 +30,9 @@ bench: .venv/ready
 	for name in speed overhead latency growth limits soak currency bearing starter_scores across_languages \
 		claim_matching joining checkable intake intake_flags extraction fetching shuffled_labels dashboard; do \
 		$(BIN)/python benchmarks/$$name.py || exit 1; done
+	$(BIN)/python benchmarks/interfaces.py
+	$(BIN)/python benchmarks/promotion.py fast
+	$(BIN)/python benchmarks/promotion.py accurate
 	$(BIN)/python -m recipe.starter --folds build/folds
 	$(BIN)/python benchmarks/end_to_end.py build/folds
 
