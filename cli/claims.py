@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
     from stancehouse.checking.orders import Request
     from stancehouse.claims.intake import Intake
+    from stancehouse.flows.runtime.handing_over import Answer
 
 app = typer.Typer()
 ColumnOption = Annotated[str | None, typer.Option(help="The column that holds the claims.")]
@@ -173,10 +174,25 @@ def ingest(
         print("Claims: {claims:,} ({new_claims:,} new). Left out: {rejected:,}.".format(**counts))
 
 
+def _print_answer(answer: "Answer", as_json: bool) -> None:
+    from stancehouse.cli.verdict_view import print_reports
+
+    if answer.reports and answer.seconds:
+        stages = (f"{stage} {spent:.1f}" for stage, spent in answer.seconds.items())
+        note(f"Seconds: {', '.join(stages)}")
+    (print_json if as_json else print_reports)(answer.reports)
+    sys.stdout.flush()
+
+
+def _exit_if_failed(answer: "Answer") -> None:
+    if any(report["status"] == "failed" for report in answer.reports):
+        raise typer.Exit(1)
+
+
 def run_check(workspace: Workspace, intake: "Intake", request: "Request", as_json: bool) -> None:
     """Checks the intake's claims beside those of the request, and prints where each stands."""
-    from stancehouse.cli.verdict_view import print_reports
     from stancehouse.flows.runtime.commands import flow_runner
+    from stancehouse.flows.runtime.handing_over import Answer
     from stancehouse.warehouse.recognising import recognised
     from stancehouse.warehouse.reports import claim_reports
     from stancehouse.warehouse.store import Warehouse
@@ -188,15 +204,10 @@ def run_check(workspace: Workspace, intake: "Intake", request: "Request", as_jso
     request = replace(request, claim_ids=claim_ids, tables=tables | dict(request.tables))
     with flow_runner(workspace, [request.order.model]) as run:
         outcome = run("checking:check", request=Parcel(request))
-        if outcome.claim_ids and outcome.seconds:
-            stages = (f"{stage} {spent:.1f}" for stage, spent in outcome.seconds.items())
-            note(f"Seconds: {', '.join(stages)}")
+        answer = Answer(claim_reports(warehouse, outcome.claim_ids), outcome.seconds)
         # Printed before Prefect's server is wound up, since a person may be waiting.
-        reports = claim_reports(warehouse, outcome.claim_ids)
-        (print_json if as_json else print_reports)(reports)
-        sys.stdout.flush()
-    if any(report["status"] == "failed" for report in reports):
-        raise typer.Exit(1)
+        _print_answer(answer, as_json)
+    _exit_if_failed(answer)
 
 
 def _refuse_file_names(claims: list[str]) -> None:
@@ -246,17 +257,28 @@ def check(
     as_json: JsonOption = False,
 ) -> None:
     """Take claims in and check them. With none given, do all that is waiting."""
+    from stancehouse.flows.runtime.handing_over import ask_worker
+
+    found, claim_ids = find_workspace(workspace), claim_id or []
+    typed = [claim for claim in claims or () if claim != "-"]
+    _refuse_file_names(typed)
+    has_options = any((file, engine, model, as_of, claim_ids, everything, fresh))
+    is_plain = typed == claims and bool(typed) and not has_options
+    answer = ask_worker(found, typed) if is_plain else None
+    if answer:
+        _print_answer(answer, as_json)
+        _exit_if_failed(answer)
+        return
+
+    # Imported only now, since they take about as long as the worker's whole check.
     from stancehouse.checking.orders import Order, Request
     from stancehouse.search.services import engine_names
     from stancehouse.warehouse.model_names import check_option
 
-    found, claim_ids = find_workspace(workspace), claim_id or []
     engine_names(found.settings, engine)
     check_option(found, model)
     order = Order(engine, model, as_of, again=fresh, fresh=fresh)
     order.check_date()
-    typed = [claim for claim in claims or () if claim != "-"]
-    _refuse_file_names(typed)
     given = bool(claims or file or claim_ids or everything)
     piped = "-" in (claims or ()) or (not given and _is_piped())
     files = list(file or ())

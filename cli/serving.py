@@ -90,7 +90,7 @@ def serve(
         dashboard_url = stack.enter_context(running_dashboard(found, host, port, workers))
         stopping = threading.Event()
 
-        def on_ready(served: "list[Served]") -> None:
+        def on_registered(served: "list[Served]") -> None:
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, lambda *_: stopping.set())
             print(f"Dashboard: {dashboard_url}")
@@ -99,7 +99,11 @@ def serve(
             )
             print(f"Inbox: {found.inbox}")
             for one in served:
-                print(f"Schedule, {one.name}: {one.schedules}")
+                print(f"Schedule, {one.name}: {one.schedules}", flush=True)
+
+        def on_ready() -> None:
             print("Serving. Ctrl-C stops it.", flush=True)
 
-        dispatching.serve_deployments(found, workers, users_server, on_ready, stopping)
+        dispatching.serve_deployments(
+            found, workers, users_server, on_registered, on_ready, stopping
+        )

@@ -72,7 +72,7 @@ class Errands:
 
     def _run(self, job: Job) -> Any:
         """A dashboard that runs alone uses the worker of a `serve` beside it, if there is one."""
-        if worker := announced_worker(Workspace(self._workspace.root)):
+        if worker := announced_worker(self._workspace):
             with suppress(NotTakenError):
                 return worker.run(job)
         return self._host.run(job)

@@ -42,7 +42,7 @@ def running_here(workspace: Workspace) -> Iterator[Callable[[Job], Any]]:
 
 
 @contextmanager
-def _naming_a_full_disk(workspace: Workspace) -> Iterator[None]:
+def naming_a_full_disk(workspace: Workspace) -> Iterator[None]:
     """Prefect's server is often the first to meet a full disk, and can't say so."""
     try:
         yield
@@ -68,7 +68,7 @@ def flow_runner(
     _, _ = workspace.settings, Warehouse(workspace)
     names_a_class = any(is_class_name(name) for name in models if name)
     here: list[Callable[[Job], Any]] = []
-    with _naming_a_full_disk(workspace), ExitStack() as stack:
+    with naming_a_full_disk(workspace), ExitStack() as stack:
 
         def dispatch(job: Job) -> Any:
             stays_here = names_a_class or job.flow.startswith(_NEVER_HANDED_OVER)

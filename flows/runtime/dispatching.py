@@ -176,26 +176,31 @@ def serve_deployments(
     workspace: Workspace,
     host: WorkerHost,
     shared_server: bool,
-    on_ready: Callable[[list[Served]], None],
+    on_registered: Callable[[list[Served]], None],
+    on_ready: Callable[[], None],
     stopping: threading.Event,
 ) -> None:
-    """Runs until `stopping` is set."""
+    """Runs until `stopping` is set. `on_ready` waits for the worker, if one is to be kept."""
     with get_client(sync_client=True) as client:
         served = register(client, workspace, shared_server)
         dispatcher = Dispatcher(client, host, served)
         dispatcher.end_crashed_runs()
         dispatcher.drop_missed_runs()
-        on_ready(served)
+        on_registered(served)
         polling, warming = _Complaints(stopping), _Complaints(stopping)
 
         def keep_warm() -> None:
             """Starts the worker, and another whenever it has ended, such as for want of memory."""
-            while not stopping.is_set():
+            warming.attempt(host.worker)
+            if not stopping.is_set():
+                on_ready()
+            while not stopping.wait(_WARMING_SECONDS):
                 warming.attempt(host.worker)
-                stopping.wait(_WARMING_SECONDS)
 
         if workspace.settings.serve.keep_models:
             threading.Thread(target=keep_warm, daemon=True).start()
+        else:
+            on_ready()
         swept_at = time.monotonic()
         while not stopping.wait(_POLL_SECONDS):
             polling.attempt(dispatcher.poll)

@@ -19,11 +19,12 @@ from stancehouse.errors import StancehouseError
 from stancehouse.flows.runtime.jobs import Job
 from stancehouse.flows.runtime.server import serving_url
 from stancehouse.ids import content_id
-from stancehouse.warehouse.commits import write_atomically
 from stancehouse.workspace import Workspace
 
 _BEARING = re.compile(
-    r"STANCEHOUSE_CACHE|HF_(?:HOME|HUB_CACHE)|\w+_API_KEY|(?:https?|all)_proxy|\w+_CA_BUNDLE", re.I
+    r"STANCEHOUSE_(?!WORKSPACE$).+|HF_(?:HOME|HUB_CACHE)"
+    r"|\w+_API_KEY|(?:https?|all)_proxy|\w+_CA_BUNDLE",
+    re.I,
 )
 _LISTEN_SECONDS = 0.5
 
@@ -37,11 +38,13 @@ class WorkerEndedError(StancehouseError):
 
 
 def conditions(workspace: Workspace) -> str:
-    """A digest of all that could make a flow go otherwise in one process than in another."""
+    """A digest of all that could make a flow go otherwise in one process than in another.
+
+    Both read the same settings file, so only their environments can set them apart.
+    """
     return content_id(
         __version__,
         workspace.root,
-        Workspace(workspace.root).settings.model_dump(),
         os.environ.get("PREFECT_API_URL") or serving_url(workspace),
         {name: value for name, value in os.environ.items() if _BEARING.fullmatch(name)},
     )
@@ -122,6 +125,9 @@ class WorkerHost:
         self._closed = False
 
     def _start(self) -> Worker:
+        # It brings Polars, which a command that only reaches the worker can do without.
+        from stancehouse.warehouse.commits import write_atomically
+
         module = "stancehouse.flows.runtime.worker_process"
         options = ["--warm"] if self._keep else []
         self._process = subprocess.Popen(

@@ -10,11 +10,8 @@ from urllib.parse import urljoin
 
 import lxml.html
 import requests
-from waiting import eventually
 
-from stancehouse.flows.runtime.worker import record_file
 from stancehouse.settings import Settings
-from stancehouse.workspace import Workspace
 
 TUTORIAL = (Path(__file__).parents[2] / "docs/tutorial.md").read_text(encoding="utf-8")
 STEP = re.compile(
@@ -73,8 +70,6 @@ class Newcomer:
         defaults = Settings()
         self._as_shown[self.dashboard] = f"http://127.0.0.1:{defaults.dashboard.port}"
         self._as_shown[prefect_ui] = f"http://127.0.0.1:{defaults.serve.prefect_port}"
-        # A command that comes before the worker is ready would load the model a second time.
-        eventually(record_file(Workspace(self.folder / "stancehouse-data")).exists)
         return printed
 
     def rate_the_water_claim(self, instructions):

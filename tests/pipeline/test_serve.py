@@ -106,6 +106,7 @@ def serving(workspace, environment, auth=None, **options):
             while "Serving" not in printed:
                 printed += (line := server.stdout.readline())
                 assert line, printed
+            assert record_file(workspace).exists() == workspace.settings.serve.keep_models
             yield Serving(server, printed, environment.get("PREFECT_API_URL"), auth)
         finally:
             children = psutil.Process(server.pid).children(recursive=True)
@@ -219,6 +220,22 @@ class TestWhileServing:
             assert report["model_version"].startswith("fast" if changed else "accurate")
             (tag,) = served.ask("GET", f"/flow_runs/{report['flow_run_id']}").json()["tags"]
             assert tag.endswith(f":{worker.pid}") != bool(changed)
+
+    def test_a_plain_check_leaves_its_imports_to_the_worker(self, desk, served):
+        def check(*claims):
+            command = [*command_for(desk.workspace), "check", *claims, "--json"]
+            environment = desk.environment | {"PYTHONPROFILEIMPORTTIME": "1"}
+            done = subprocess.run(command, env=environment, capture_output=True, text=True)
+            imported = set(re.findall(r"\| +(polars|duckdb)\n", done.stderr))
+            return [json.loads(line) for line in done.stdout.splitlines()], imported
+
+        claim = f"Is it true that {CLAIM}?"
+        (handed_over,), imported = check(claim, claim)
+        assert (handed_over["claim"], handed_over["verdict"]) == (CLAIM, "supported")
+        assert imported == set()
+        # A claim that is refused is left to the command, which stores the refusal.
+        assert check(claim, "?") == ([handed_over], {"polars", "duckdb"})
+        assert desk.warehouse.query("FROM rejections").height == 1
 
     def test_the_worker_runs_a_users_classes_as_they_were_last_saved(self, desk, served):
         settings = desk.workspace.settings_file.read_text()
