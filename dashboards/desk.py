@@ -11,6 +11,7 @@ from stancehouse.dashboards.claim_list import claim_list
 from stancehouse.dashboards.errands import Errands
 from stancehouse.dashboards.sessions import Sessions
 from stancehouse.dashboards.source_tallies import source_mentions
+from stancehouse.dashboards.source_weights import SourceWeights
 from stancehouse.dashboards.tokens import Tokens
 from stancehouse.errors import InputError
 from stancehouse.expectations.gate import commit_validated
@@ -40,6 +41,7 @@ class Desk:
         self.tokens = Tokens(workspace)
         self.claims = claim_list(self._warehouse)
         self.mentions = source_mentions(self._warehouse)
+        self.weights = SourceWeights()
         self._settled_under: AnnotationSettings | None = None
         self.errands = Errands(workspace, workers)
         self.sign_in = sign_in
@@ -91,7 +93,8 @@ class Desk:
             return
         warehouse = self.warehouse
         warehouse.require_whole()
-        weighed = weigh_claims(warehouse, claim_ids, partial(commit_validated, warehouse))
+        commit = partial(commit_validated, warehouse)
+        weighed = weigh_claims(warehouse, claim_ids, commit, read_weights=self.weights.current)
         if weighed.unread or weighed.changed or moves_records:
             self.errands.weigh(weighed.unread)
 

@@ -36,6 +36,7 @@ def _catch_up(desk: Desk) -> None:
     with suppress(StancehouseError, OSError):
         desk.claims.rows()
         desk.mentions.rows()
+        desk.weights.current(desk.warehouse)
 
 
 def _prepare(desk: Desk) -> None:

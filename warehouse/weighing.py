@@ -14,6 +14,7 @@ from stancehouse.locks import turn
 from stancehouse.reasons import reason
 from stancehouse.sources import host, original
 from stancehouse.verdict.record import record_on
+from stancehouse.verdict.reliability import Reliability
 from stancehouse.warehouse import case_rows
 from stancehouse.warehouse.case_rows import Row
 from stancehouse.warehouse.cases import searched_cases
@@ -23,6 +24,7 @@ from stancehouse.warehouse.tables import TABLES
 from stancehouse.warehouse.tables.checking import CHECKS, VERDICT_TABLE
 
 _PUBLISHED = ("checked", "needs_editor")
+ReadWeights = Callable[[Warehouse], Reliability]
 
 
 @dataclass
@@ -102,12 +104,12 @@ class _Standing:
 
 
 def _weigh(
-    warehouse: Warehouse, claim_ids: Sequence[str], hold_unread: bool
+    warehouse: Warehouse, claim_ids: Sequence[str], hold_unread: bool, read_weights: ReadWeights
 ) -> tuple[Weighed, dict[str, pl.DataFrame]]:
     # Noted first: whatever lands while the cases are read makes their claims stale again.
     through = warehouse.ledger.latest()
     settings = warehouse.workspace.settings
-    basis, reliability = weighing_basis(settings), read_reliability(warehouse)
+    basis, reliability = weighing_basis(settings), read_weights(warehouse)
     standing, weighed = _Standing(warehouse, claim_ids), Weighed()
     rows: dict[str, list[Any]] = {"verdicts": [], "checks": [], "weighings": []}
     pairs = []
@@ -133,12 +135,13 @@ def weigh_claims(
     claim_ids: Sequence[str],
     commit: Callable[[Batch], object],
     hold_unread: bool = False,
+    read_weights: ReadWeights = read_reliability,
 ) -> Weighed:
     """Weighs the claims that have been searched for, and hands what is new to `commit`.
 
     With `hold_unread`, a claim whose documents are waiting for the model is left as it stands.
     """
     with weighing_turn(warehouse):
-        weighed, batch = _weigh(warehouse, claim_ids, hold_unread)
+        weighed, batch = _weigh(warehouse, claim_ids, hold_unread, read_weights)
         commit(batch)
     return weighed

@@ -65,12 +65,15 @@ const progress = document.querySelector("[data-progress]");
 if (progress) {
   let edited = false;
   document.addEventListener("input", () => (edited = true));
-  const timer = setInterval(async () => {
-    const { busy } = await (await fetch(progress.dataset.progress)).json();
-    if (busy) return;
-    clearInterval(timer);
+  const started = Date.now();
+  // Most checks end within seconds. A longer one is asked after less often.
+  const askLater = () => setTimeout(ask, Date.now() - started < 5000 ? 100 : 1000);
+  async function ask() {
+    const state = await fetch(progress.dataset.progress).then((reply) => reply.json()).catch(() => null);
+    if (!state || state.busy) return askLater();
     // Reloading would lose what the editor is typing.
     if (edited) progress.textContent = progress.dataset.done;
     else location.reload();
-  }, 1000);
+  }
+  askLater();
 }

@@ -70,6 +70,18 @@ def test_failing_the_gold_pairs_withdraws_an_annotators_earlier_labels(warehouse
     assert next_pair(warehouse, "a")[0]["document_id"] == "9"
     labelling.record(warehouse, votes=[votes[-1] | {"annotator": "a"}])
     assert settled() is None
+    # With one gold pair fewer, there are too few to fail on.
+    labelling.record(warehouse, rulings=[row(9, "discuss") | {"gold": False, "editor": "e"}])
+    assert settled() == "unrelated"
+    labelling.record(warehouse, rulings=[row(9, "discuss") | {"gold": True, "editor": "e"}])
+    assert settled() is None
+
+
+def test_a_ruling_that_is_not_gold_settles_no_other_pair(warehouse):
+    ruled, other = (labelling.label_row("c", document, "discuss", ()) for document in "ab")
+    warehouse.append(annotations=[other | {"annotator": "a"}])
+    labelling.record(warehouse, rulings=[ruled | {"gold": False, "editor": "e"}])
+    assert warehouse.query("SELECT document_id, state FROM desk_labels").rows() == [("a", "ruled")]
 
 
 def test_the_queue_puts_doubt_first_and_keeps_a_share_that_doubt_does_not_touch(warehouse):
