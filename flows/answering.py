@@ -1,6 +1,8 @@
 """The worker's side of a plain `check`: it takes the claims in, checks them and reports."""
 
-from stancehouse.checking.orders import Order, Request
+from typing import cast
+
+from stancehouse.checking.orders import Order, Outcome, Request
 from stancehouse.claims.intake import typed_claims
 from stancehouse.errors import NothingAnsweredError
 from stancehouse.flows.checking import check
@@ -27,5 +29,5 @@ def answer(workspace: str, claims: list[str]) -> Answer | None:
         with naming_a_full_disk(warehouse.workspace):
             outcome = check(workspace, Parcel(request))
     except NothingAnsweredError as error:
-        outcome = error.result
+        outcome = cast(Outcome, error.result)
     return Answer(claim_reports(warehouse, outcome.claim_ids), outcome.seconds)
