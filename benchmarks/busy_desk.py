@@ -16,6 +16,7 @@ CLAIMS, BATCH, DOCUMENTS_EACH, SITES = 100_000, 1_000, 5, 500
 VOTES = 10_000
 # Of every so many claims, the first is rated, and the next two are wordings of its rumour.
 RATED_EVERY = 20
+ORIGIN = "https://origin.example/post"
 QUOTE = {"start": 0, "end": 21, "text": "The harbour reopened."}
 TEXT = f"{QUOTE['text']} {'Boats came and went all day. ' * 60}"
 _SCORES = {"trigram_containment": 0.1, "embedding_similarity": 0.5, "word_coverage": 0.5}
@@ -47,6 +48,7 @@ def _checked(number: int, basis: str) -> dict[str, list[dict]]:
         evidence.append(page | weighed | {"share": 1 / DOCUMENTS_EACH, "rationale": [QUOTE]})
     text = claim_text(number)
     seen = {"text": text, "original": text, "flags": [], "channel": "feed", "wanted": True}
+    seen["origin_url"] = ORIGIN if number < BATCH else None
     verdict = {"verdict": VERDICTS[number % 4], "confidence": 0.9, "partial": False, "reason": "."}
     weighing = {"through": "", "basis": basis, "unread": False, "on_record": is_rated}
     earlier = {"matched_claim_id": content_id(number // 2), "similarity": 0.9}

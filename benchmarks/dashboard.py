@@ -11,7 +11,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import requests
-from busy_desk import RATED_EVERY, claim_text, fill
+from busy_desk import ORIGIN, RATED_EVERY, claim_text, fill
 
 from stancehouse.dashboards.errands import Errands
 from stancehouse.dashboards.server import WARMING, running_dashboard
@@ -74,6 +74,12 @@ def time_requests(session: requests.Session, site: str) -> None:
         ids = {"claim_id": content_id(number), "document_id": content_id(number, 1)}
         post("/annotate", stance="discuss", **ids)
 
+    def rule(number: int) -> None:
+        post(f"/claims/{content_id(number)}/documents/{content_id(number, 2)}", stance="unrelated")
+
+    def remove_origin(number: int) -> None:
+        post(f"/claims/{content_id(number)}/origin", url=ORIGIN, removed="true")
+
     def send(text: str) -> None:
         session.post(f"{site}/api/claims", json={"text": text}).raise_for_status()
 
@@ -83,6 +89,8 @@ def time_requests(session: requests.Session, site: str) -> None:
     for name, path in PAGES.items():
         timed(name, lambda n, path=path: session.get(site + path(n)).raise_for_status())
     timed("vote", vote)
+    timed("ruling", rule)
+    timed("removing an origin", remove_origin)
     timed("rating", lambda n: post(f"/claims/{rated(n)}/rate", rating="true", note=str(n)))
     timed("API, a new claim", lambda n: send(f"Ferry {n} was sold at {time.time_ns()}"))
     timed("API, a rated rumour", lambda n: send(claim_text(n * RATED_EVERY).replace("the ", "")))

@@ -86,12 +86,13 @@ def annotator_scores(warehouse: Warehouse) -> dict[str, Score]:
 def _labels(warehouse: Warehouse, votes: Sequence[Row], rulings: Sequence[Row]) -> list[Row]:
     """The labels that change once these rows are added. With none, every pair is looked at."""
     settings = warehouse.workspace.settings.annotation
-    ruled = {row["pair_id"]: row for row in [*warehouse.query("FROM rulings").to_dicts(), *rulings]}
+    earlier = warehouse.query("FROM rulings").to_dicts()
+    ruled = {row["pair_id"]: row for row in [*earlier, *rulings]}
     gold = _gold(list(ruled.values()))
     newly_ruled = {row["pair_id"] for row in rulings if row["stance"]}
     touched = {row["pair_id"] for row in (*votes, *rulings)}
     # A gold pair moves an annotator's score, and with it every pair that they voted on.
-    local = touched and not rulings and not touched & gold.keys()
+    local = touched and touched.isdisjoint(gold | _gold(earlier))
     only: dict[str, Any] = {"pair_id": touched | gold.keys()} if local else {}
     cast = [*_stored_votes(warehouse, **only), *votes]
     latest, pairs = _standing(cast), {row["pair_id"]: row for row in cast} | ruled

@@ -9,6 +9,8 @@ _STRENGTH = 0.03
 # Hidden states outnumber the other features twenty to one, so each is allowed less say.
 _STATE_SCALE = 0.15
 _FEWEST_FOR_TREES = 200
+# With fewer rows, threads gain nothing, and wait for each other whenever a core is busy.
+_FEWEST_FOR_THREADS = 5_000
 # Few enough for a walk to stay in the processor's cache.
 _ROWS_AT_ONCE = 256
 
@@ -32,6 +34,7 @@ def _fit_linear(
 
 def _fit_trees(dense: np.ndarray, target: np.ndarray, weight: np.ndarray) -> Arrays:
     from sklearn.ensemble import HistGradientBoostingClassifier
+    from threadpoolctl import threadpool_limits
 
     if np.ptp(weight):
         # Weights make the binning many times slower, so rows are repeated in proportion instead.
@@ -48,7 +51,9 @@ def _fit_trees(dense: np.ndarray, target: np.ndarray, weight: np.ndarray) -> Arr
         l2_regularization=3,
         early_stopping=False,
         random_state=0,
-    ).fit(dense, target)
+    )
+    with threadpool_limits(1 if len(target) < _FEWEST_FOR_THREADS else None, "openmp"):
+        model.fit(dense, target)
     # scikit-learn has no public way to the nodes. A test compares our walk with its own.
     trees = [tree.nodes for (tree,) in model._predictors]
     roots = np.cumsum([0, *map(len, trees[:-1])])

@@ -11,12 +11,10 @@ from contextlib import chdir, contextmanager
 from importlib import import_module
 from pathlib import Path
 
-import requests
 from filelock import FileLock
 
 from stancehouse.errors import StancehouseError
 from stancehouse.locks import is_held
-from stancehouse.warehouse.commits import write_atomically
 from stancehouse.workspace import Workspace
 
 _START_SECONDS = 180
@@ -25,6 +23,8 @@ _LEAST_RETENTION_SECONDS = 3_601
 
 
 def _answers(api_url: str) -> bool:
+    import requests
+
     with requests.Session() as session:
         session.trust_env = False
         try:
@@ -60,6 +60,9 @@ def serving_url(workspace: Workspace) -> str | None:
 @contextmanager
 def announced(workspace: Workspace, api_url: str) -> Iterator[None]:
     """Lets commands find this process's server, for as long as the process lives."""
+    # Imported late, as is `requests`, since a command that hands its claims over needs neither.
+    from stancehouse.warehouse.commits import write_atomically
+
     with FileLock(_record(workspace).with_suffix(".lock")):
         write_atomically(_record(workspace), json.dumps({"url": api_url}).encode())
         try:
