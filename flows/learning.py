@@ -8,7 +8,7 @@ from prefect import flow
 
 from stancehouse.errors import InputError
 from stancehouse.evaluation.folds import splits, splits_without_fitting
-from stancehouse.evaluation.scoring import Round, Seen
+from stancehouse.evaluation.scoring import Round, Seen, unfitted
 from stancehouse.evaluation.tables import seen_notice
 from stancehouse.flows.runtime.jobs import Parcel
 from stancehouse.stance.catalogue import encoder_seen, fit_from_scratch
@@ -96,10 +96,6 @@ def evaluate(
     return evaluated(warehouse, about | {"seed": seed}, labels, rounds, seen)
 
 
-def _unfitted(model: StanceModel, labels: pl.DataFrame) -> StanceModel:
-    return model
-
-
 def _seen_by(model: StanceModel, labels: pl.DataFrame) -> Seen:
     if not isinstance(model, Trained):
         return Seen.none_of(labels)
@@ -122,7 +118,7 @@ def evaluate_as_is(
         warn(f"What {model.contents} was trained on is not known, so its scores may flatter it.")
     # Sources' records and the verdicts' baselines still come from the other folds.
     rotation = splits_without_fitting(labels, protocol, seed)
-    rounds = cross_validate(warehouse, corpus, partial(_unfitted, loaded), labels, rotation)
+    rounds = cross_validate(warehouse, corpus, partial(unfitted, loaded), labels, rotation)
     about = {
         "model": model.contents,
         "model_version": loaded.version,

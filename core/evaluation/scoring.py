@@ -17,7 +17,10 @@ _HEADLINES = (metrics.accuracy, metrics.weighted_accuracy, metrics.macro_f1)
 
 
 class Round(NamedTuple):
-    """`judged` has each test row's place in the labels (`at`), its `fold` and its judgement."""
+    """What a model made of one fold.
+
+    `judged` has each test row's place in the labels (`at`), its `fold` and its judgement.
+    """
 
     judged: pl.DataFrame
     verdicts: pl.DataFrame | None
@@ -36,6 +39,11 @@ class Seen(NamedTuple):
 
     def among(self, rows: pl.Series) -> "Seen":
         return Seen(self.by_encoder[rows.to_numpy()], self.by_heads[rows.to_numpy()])
+
+
+def unfitted(model: StanceModel, labels: pl.DataFrame) -> StanceModel:
+    """With its model given, a `Fitter` that learns nothing from the labels."""
+    return model
 
 
 def run_round(fit: Fitter, labels: pl.DataFrame, split: Split, fold: int) -> Round:

@@ -10,16 +10,35 @@ from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager
 from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock
 
 from stancehouse.errors import StancehouseError
+from stancehouse.flows.runtime.telemetry import turn_telemetry_off
 from stancehouse.locks import is_held
 from stancehouse.workspace import Workspace
 
 _START_SECONDS = 180
 # Prefect refuses to keep runs for an hour or less.
 _LEAST_RETENTION_SECONDS = 3_601
+
+
+class Server(NamedTuple):
+    """The server that Prefect is pointed at.
+
+    Ask `was_given` whose it is, and not PREFECT_API_URL, which names whichever is in use. One that
+    `is_new` starts while the caller does its imports, so `wait_until_ready` before any request.
+    """
+
+    api_url: str
+    was_given: bool = False
+    is_new: bool = False
+    wait_until_ready: Callable[[], None] = lambda: None
+
+
+def _loopback_api(port: int) -> str:
+    return f"http://127.0.0.1:{port}/api"
 
 
 def _answers(api_url: str) -> bool:
@@ -83,8 +102,8 @@ def _import_prefect(workspace: Workspace) -> None:
 
 
 @contextmanager
-def _own_server(workspace: Workspace, port: int, serving: bool) -> Iterator[Callable[[], None]]:
-    home, api_url = workspace.prefect_home, f"http://127.0.0.1:{port}/api"
+def _own_server(workspace: Workspace, port: int, serving: bool) -> Iterator[Server]:
+    home, api_url = workspace.prefect_home, _loopback_api(port)
     kept_seconds = max(workspace.settings.serve.keep_runs_days * 86_400, _LEAST_RETENTION_SECONDS)
     inherited = {name: value for name, value in os.environ.items() if not _is_database(name)}
     environment = inherited | {
@@ -131,36 +150,54 @@ def _own_server(workspace: Workspace, port: int, serving: bool) -> Iterator[Call
         starting.release()
 
     try:
-        yield wait_until_ready
+        yield Server(api_url, is_new=True, wait_until_ready=wait_until_ready)
     finally:
         starting.release()
         process.communicate()
 
 
-@contextmanager
-def prefect_server(workspace: Workspace, port: int | None = None) -> Iterator[Callable[[], None]]:
-    """Points Prefect at the user's server, else `serve`'s, else one started here.
+def _bypass_proxy_on_loopback() -> None:
+    """Adds loopback to `no_proxy` for good, since Prefect's threads may send until the exit."""
+    bypassed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    os.environ["no_proxy"] = f"{bypassed},127.0.0.1" if bypassed else "127.0.0.1"
 
-    With a `port`, the one started has its UI and scheduler. Call what this yields before the first
-    request: until then the server starts while the caller does its imports.
+
+@contextmanager
+def _prefect_pointed_at(workspace: Workspace, api_url: str) -> Iterator[None]:
+    """Names a built-in server to Prefect and to child processes, until the block ends."""
+    ours = {"PREFECT_HOME": str(workspace.prefect_home), "PREFECT_API_URL": api_url}
+    earlier = {name: os.environ[name] for name in ours if name in os.environ}
+    os.environ.update(ours)
+    try:
+        yield
+    finally:
+        for name in ours:
+            del os.environ[name]
+        os.environ.update(earlier)
+
+
+@contextmanager
+def prefect_server(workspace: Workspace, port: int | None = None) -> Iterator[Server]:
+    """Points Prefect at the server that the environment names, else `serve`'s, else a new one.
+
+    With a `port`, the new one has its UI and scheduler.
     """
+    turn_telemetry_off()
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    if os.environ.get("PREFECT_API_URL"):
-        yield lambda: None
+    if given_url := os.environ.get("PREFECT_API_URL"):
+        yield Server(given_url, was_given=True)
         return
     workspace.prefect_home.mkdir(parents=True, exist_ok=True)
-    served = serving_url(workspace)
-    own_port = 0 if served else free_port(port or 0)
-    bypass = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
-    os.environ.update(
-        PREFECT_HOME=str(workspace.prefect_home),
-        PREFECT_API_URL=served or f"http://127.0.0.1:{own_port}/api",
-        no_proxy=",".join(filter(None, [bypass, "127.0.0.1"])),
-    )
-    if served:
-        _import_prefect(workspace)
-        yield lambda: None
+    _bypass_proxy_on_loopback()
+    if served_url := serving_url(workspace):
+        with _prefect_pointed_at(workspace, served_url):
+            _import_prefect(workspace)
+            yield Server(served_url)
         return
-    with _own_server(workspace, own_port, serving=port is not None) as wait_until_ready:
+    own_port = free_port(port or 0)
+    with (
+        _prefect_pointed_at(workspace, _loopback_api(own_port)),
+        _own_server(workspace, own_port, serving=port is not None) as server,
+    ):
         _import_prefect(workspace)
-        yield wait_until_ready
+        yield server

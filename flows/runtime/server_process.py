@@ -7,10 +7,11 @@ import time
 from typing import Any
 
 import uvicorn
-from prefect.server.api.server import create_app
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
+
+from stancehouse.flows.runtime.telemetry import turn_telemetry_off
 
 _SHUTDOWN_SECONDS = 15
 
@@ -40,6 +41,9 @@ def _stop_with_parent(server: Any) -> None:
 
 
 def main(port: int) -> None:
+    turn_telemetry_off()
+    from prefect.server.api.server import create_app
+
     app = own_pages_only(create_app(final=True))
     server = uvicorn.Server(
         uvicorn.Config(app, "127.0.0.1", port, log_level="warning", timeout_graceful_shutdown=2)
