@@ -11,7 +11,7 @@ from stancehouse.ids import content_id
 from stancehouse.papers.figures import Trial
 from stancehouse.papers.system import System, is_english
 from stancehouse.papers.tokens import arabic_share, content_words
-from stancehouse.papers.toolkit import Toolkit
+from stancehouse.papers.toolkit import Toolkit, require_torch
 from stancehouse.stance.listing import MODELS
 
 _FOR_ENGLISH = ("wordnet", "parser")
@@ -29,6 +29,7 @@ def check_vectors(labels: pl.DataFrame, kit: Toolkit) -> None:
 
 def check_ready(name: str, labels: pl.DataFrame, kit: Toolkit) -> None:
     """Stops before any work is done, rather than leave a feature at zero."""
+    require_torch()
     needs = MODELS[name].maker.needs
     if "sentiment" in needs and arabic_share(labels) > _STRAY_ARABIC:
         raise InputError(f"{name} reads English only, and this corpus has Arabic texts.")
@@ -43,7 +44,10 @@ def check_ready(name: str, labels: pl.DataFrame, kit: Toolkit) -> None:
 def fit_system(
     name: str, train: pl.DataFrame, kit: Toolkit, seed: int = 0, without: Collection[str] = ()
 ) -> System:
-    """`without` names features to leave out of one of Masood and Aker's."""
+    """Fits a system by its name.
+
+    `without` names features to leave out of one of Masood and Aker's.
+    """
     system: System = MODELS[name].maker.fitted(train, kit, seed, name, without)
     system.version = name
     return system
@@ -51,8 +55,9 @@ def fit_system(
 
 def predict_split(trial: Trial, labels: pl.DataFrame, split: Split, kit: Toolkit) -> np.ndarray:
     """The stance codes of the test rows, of which the system gets only the two texts."""
-    system = fit_system(trial.model, labels[split[0]], kit, without=trial.without)
-    return system.probabilities(labels[split[1]].select("claim", "document")).argmax(axis=1)
+    train, test = split
+    system = fit_system(trial.model, labels[train], kit, without=trial.without)
+    return system.probabilities(labels[test].select("claim", "document")).argmax(axis=1)
 
 
 def resource_marks(name: str, kit: Toolkit) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -17,14 +18,24 @@ from stancehouse.papers.wordnet import WordNet
 from stancehouse.settings import EncoderSettings, PaperSettings
 
 
+def _not_installed(library: str) -> ModelUnavailableError:
+    return ModelUnavailableError(
+        f'{library} is not installed. In a clone of stancehouse, run `pip install ".[papers]"`.'
+    )
+
+
 def _extra(module: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
-        raise ModelUnavailableError(
-            f"{module.partition('.')[0]} is not installed. In a clone of stancehouse, run"
-            ' `pip install ".[papers]"`.'
-        ) from None
+        raise _not_installed(module.partition(".")[0]) from None
+
+
+def require_torch() -> None:
+    """Stops unless the networks and the word vectors' encoder can run. It imports neither."""
+    for library in ("torch", "transformers"):
+        if find_spec(library) is None:
+            raise _not_installed(library)
 
 
 class Toolkit:

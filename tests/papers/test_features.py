@@ -143,6 +143,13 @@ def test_a_missing_resource_is_named(kit, lexicons, tmp_path, monkeypatch):
         check_ready("talos", pair("أغلق الميناء", "أغلق"), kit)
 
 
+@pytest.mark.parametrize("library", ["torch", "transformers"])
+def test_without_the_extra_a_system_says_what_to_install(library, monkeypatch):
+    monkeypatch.setitem(sys.modules, library, None)
+    with pytest.raises(ModelUnavailableError, match=rf"^{library} is not installed.*\[papers\]"):
+        check_ready("ucl", pair("The port closed", "It closed."), plain_kit())
+
+
 def test_lexicons_read_alike_however_they_were_saved(lexicons, tmp_path):
     for path in lexicons.rglob("*.txt"):
         text = path.read_text().upper().replace(" ", "\t").replace("\n", "\r\n\r\n")
@@ -158,7 +165,8 @@ def test_a_word2vec_file_gives_words_and_phrases(kit, tmp_path, name):
         for row in rows.values()
     )
     lines = (f"{word} ".encode() + vector for word, vector in zip(rows, packed, strict=True))
-    (path := tmp_path / name).write_bytes(b"\n".join([b"3 2", *lines, b""]))
+    path = tmp_path / name
+    path.write_bytes(b"\n".join([b"3 2", *lines, b""]))
     vectors = (own := plain_kit(vectors=path)).vectors
     phrased = vectors.phrased(["new", "york", "port", "fees"])
     assert vectors.rows(phrased).tolist() == [[0, 2], [1, 0], [0, 0]]
