@@ -2,7 +2,10 @@
 
 
 class StancehouseError(Exception):
-    """Its message names the cause and the cure, so commands print it without a traceback."""
+    """A failure that the user can mend.
+
+    Its message names the cause and the cure, so commands print it without a traceback.
+    """
 
 
 class InputError(StancehouseError, ValueError):

@@ -49,7 +49,10 @@ _FILE_OPENING = """\
 
 
 class _Setting(NamedTuple):
-    """`value` is in TOML. It is the default or, if that `is_unset`, an example."""
+    """One documented key.
+
+    `value` is in TOML. It is the default or, if that `is_unset`, an example.
+    """
 
     key: str
     value: str
@@ -59,7 +62,10 @@ class _Setting(NamedTuple):
 
 
 class _Table(NamedTuple):
-    """`name` may end in NAME, for which `example_name` has one. `choices` are our classes."""
+    """One documented table of the settings.
+
+    `name` may end in NAME, for which `example_name` has one. `choices` are our classes.
+    """
 
     name: str
     example_name: str

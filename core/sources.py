@@ -8,29 +8,13 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from stancehouse.addresses import host, is_address, is_file_name, is_under, is_web_address
-from stancehouse.page_keys import page_id, page_key
+from stancehouse.addresses import host, is_address, is_file_name, is_under
+from stancehouse.page_keys import page_key
 from stancehouse.text.normalise import normalise, words
 from stancehouse.wrappers import hides_publisher, is_copy_address, original
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
-
-__all__ = [
-    "FACT_CHECKERS",
-    "SOCIAL_MEDIA",
-    "UNKNOWN_PUBLISHER",
-    "hides_publisher",
-    "host",
-    "is_on",
-    "is_web_address",
-    "original",
-    "page_id",
-    "page_key",
-    "publisher",
-    "same_publisher",
-    "source_of",
-]
 
 SOCIAL_MEDIA = frozenset(
     """

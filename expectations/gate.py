@@ -38,7 +38,10 @@ def _new_rows(warehouse: Warehouse, name: str, rows: pl.DataFrame) -> pl.DataFra
 
 
 def _gate_lock(warehouse: Warehouse) -> FileLock:
-    """Without it, two runs that bring the same rows would both find them new."""
+    """The lock on validating and committing.
+
+    Without it, two runs that bring the same rows would both find them new.
+    """
     return FileLock(warehouse.root / "gate.lock")
 
 

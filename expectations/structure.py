@@ -71,12 +71,12 @@ def _stored_values(warehouse: Warehouse, lookup: Lookup, keys: set[str]) -> pl.D
 
 def _looked_up(warehouse: Warehouse, batch: Batch, lookup: Lookup, keys: pl.Series) -> pl.DataFrame:
     """The values that rows with these keys refer to. What the batch brings is not read again."""
-    wanted = set(keys.drop_nulls())
+    referred = set(keys.drop_nulls())
     found = []
     if lookup.table in batch:
         found.append(batch[lookup.table].select(lookup.key, lookup.column))
-        wanted.difference_update(batch[lookup.table][lookup.key])
-    found.append(_stored_values(warehouse, lookup, wanted))
+        referred.difference_update(batch[lookup.table][lookup.key])
+    found.append(_stored_values(warehouse, lookup, referred))
     return pl.concat(found).unique(lookup.key).rename({lookup.column: lookup.alias})
 
 

@@ -22,7 +22,7 @@ from stancehouse.search.services import engine_names
 from stancehouse.tasks.alerting import send_alerts
 from stancehouse.tasks.announcing import announce_verdicts, begin_announcing
 from stancehouse.tasks.reporting import say, warn
-from stancehouse.tasks.storing import publish_validations, store, tidy
+from stancehouse.tasks.storing import merge_commits, publish_validations, store
 from stancehouse.tasks.summarising import summarise
 from stancehouse.tasks.sweeping import admit_news, find_news
 from stancehouse.tasks.tally import Tally
@@ -69,7 +69,10 @@ def tallied(warehouse: Warehouse) -> Iterator[Tally]:
 def _apart(
     warehouse: Warehouse, claim_ids: Sequence[str], work: Work, order: Order, tally: Tally
 ) -> None:
-    """If a batch fails, its claims are tried one by one, so that one can't stop the rest."""
+    """Does the work on a batch of claims.
+
+    If a batch fails, its claims are tried one by one, so that one can't stop the rest.
+    """
     try:
         work(claim_ids)
     except _OF_THE_RUN:
@@ -94,7 +97,7 @@ def _batches(warehouse: Warehouse, claim_ids: Sequence[str], size: int) -> Itera
         stop_if_asked()
         yield claim_ids[start : start + size]
         if is_cluttered(warehouse):
-            tidy(warehouse)
+            merge_commits(warehouse)
 
 
 def _with_progress(

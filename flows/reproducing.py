@@ -51,18 +51,24 @@ def evaluate(
     inputs = shown(labels, document_input, kit)
     fit = partial(fit_system, model, kit=kit, seed=seed)
     rounds = cross_validate(warehouse, corpus, fit, inputs, rotation)
-    about = {"model": titled(model, document_input), "corpus": corpus, "protocol": protocol}
-    about["model_version"] = f"{about['model']}, {kit.settings.size}"
-    labels = labels.with_columns(inputs["rationale"])
-    return evaluated(warehouse, about | {"seed": seed}, labels, rounds)
+    title = titled(model, document_input)
+    about = {
+        "model": title,
+        "corpus": corpus,
+        "protocol": protocol,
+        "model_version": f"{title}, {kit.settings.size}",
+        "seed": seed,
+    }
+    return evaluated(warehouse, about, labels.with_columns(inputs["rationale"]), rounds)
 
 
 @flow(name="reproduce")
 def reproduce(
     workspace: str, paper: str, corpus: str, papers: dict[str, str] | None = None
 ) -> list[Figure]:
-    """Returns the figures of `baly` or `masood-aker`. A run that was stopped goes on."""
-    warehouse = Warehouse.whole(found := Workspace.find(workspace))
+    """Reruns `baly` or `masood-aker`, and returns its figures. A run that was stopped goes on."""
+    found = Workspace.find(workspace)
+    warehouse = Warehouse.whole(found)
     labels, kit = scorable_labels(warehouse, corpus), _toolkit(found, papers)
     rotation = splits(labels, "official", 0)
     validate_labels(warehouse, corpus, labels["stance"], labels["split"])

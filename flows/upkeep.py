@@ -3,7 +3,7 @@
 from prefect import flow
 
 from stancehouse.tasks.forgetting import forget_claims
-from stancehouse.tasks.storing import tidy
+from stancehouse.tasks.storing import merge_commits
 from stancehouse.warehouse import purging
 from stancehouse.warehouse.labelling import settle_all
 from stancehouse.warehouse.store import Warehouse
@@ -20,7 +20,7 @@ def compact(workspace: str) -> int:
     warehouse = Warehouse.whole(Workspace.find(workspace))
     purging.finish_purge(warehouse)
     settle_all(warehouse)
-    return tidy(warehouse)
+    return merge_commits(warehouse)
 
 
 @flow(name="purge")

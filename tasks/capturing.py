@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from datetime import date
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from stancehouse.checking.progress import UnreadPage
 from stancehouse.errors import InputError
@@ -10,11 +10,10 @@ from stancehouse.ids import content_id
 from stancehouse.search.documents import make_document
 from stancehouse.tasks.declaring import stage
 from stancehouse.tasks.fetching import Pages
+from stancehouse.warehouse.declaration import RowDict
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.intake import DOCUMENTS, FETCHES
 from stancehouse.web.wayback import Capture, Wayback
-
-Row = dict[str, Any]
 
 
 class PageOn(NamedTuple):
@@ -29,7 +28,7 @@ class PageOn(NamedTuple):
         return f"https://web.archive.org/web/{self.day:%Y%m%d}235959/{self.url}"
 
 
-def _document(capture: Capture) -> Row:
+def _document(capture: Capture) -> RowDict:
     """A capture is never the same document as the live page, since it counts only as of its day."""
     if capture.fetched.article is None:
         raise InputError(capture.fetched.reason)

@@ -3,15 +3,16 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
 from stancehouse.checking.progress import UnreadPage
 from stancehouse.errors import InputError
+from stancehouse.page_keys import page_id, page_key
 from stancehouse.search.documents import make_document
-from stancehouse.sources import page_id, page_key
 from stancehouse.tasks.declaring import stage
+from stancehouse.warehouse.declaration import RowDict
 from stancehouse.warehouse.pages import KnownPage, known_pages, replacement_rows, stored_versions
 from stancehouse.warehouse.purging import purged_ids
 from stancehouse.warehouse.store import Warehouse
@@ -21,7 +22,6 @@ from stancehouse.web.fetcher import Fetched, Fetcher
 from stancehouse.web.wayback import Wayback
 from stancehouse.wrappers import is_copy_address
 
-Row = dict[str, Any]
 _DEAD = (404, 410)
 
 
@@ -61,7 +61,7 @@ class _Download(NamedTuple):
     """What came of asking for a page, and the document that it gave."""
 
     page: Fetched
-    document: Row | None
+    document: RowDict | None
 
 
 def _download(page: Fetched, acquired: str, day: date | None = None) -> _Download:
@@ -90,7 +90,7 @@ def _is_purged(download: _Download, purged: Collection[str]) -> bool:
     return document["document_id"] in purged or page_id(document["url"]) in purged
 
 
-def _fetch_row(download: _Download, known: KnownPage) -> Row:
+def _fetch_row(download: _Download, known: KnownPage) -> RowDict:
     page, document = download
     if not (document or page.unchanged):
         outcome = "retry" if page.transient else "refused"

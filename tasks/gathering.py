@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
@@ -10,15 +10,14 @@ from stancehouse.checking.progress import Attempt, after
 from stancehouse.checking.records import LastSearch, StoredClaim
 from stancehouse.checking.results import Answers, Results, engine_failure
 from stancehouse.ids import content_id
+from stancehouse.page_keys import page_key
 from stancehouse.reasons import Reason, reason, to_rows
-from stancehouse.sources import page_key
 from stancehouse.tasks.fetching import Pages
 from stancehouse.warehouse.case_rows import gathering_row
+from stancehouse.warehouse.declaration import RowDict
 from stancehouse.warehouse.pages import Version, stored_versions
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables import TABLES
-
-Row = dict[str, Any]
 
 
 class Search(NamedTuple):
@@ -30,7 +29,7 @@ class Search(NamedTuple):
     results: Results
 
 
-def _search_rows(search: Search) -> list[Row]:
+def _search_rows(search: Search) -> list[RowDict]:
     rows = [
         {
             "claim_id": search.claim.claim_id,
@@ -46,7 +45,7 @@ def _search_rows(search: Search) -> list[Row]:
     return [{"search_id": content_id(row), **row} for row in rows]
 
 
-def _skipped_rows(search: Search, pages: Pages) -> list[Row]:
+def _skipped_rows(search: Search, pages: Pages) -> list[RowDict]:
     unread = [url for url in search.results.to_fetch.values() if url in pages.unread]
     skipped = search.results.skipped | {u: reason("stated", pages.unread[u].cause) for u in unread}
     claim = {"claim_id": search.claim.claim_id}
@@ -70,7 +69,7 @@ def _ranks(results: Results, pages: Pages) -> dict[str, int]:
     return ranks
 
 
-def candidate_rows(claim_id: str, ranks: Mapping[str, int]) -> list[Row]:
+def candidate_rows(claim_id: str, ranks: Mapping[str, int]) -> list[RowDict]:
     return [
         {"claim_id": claim_id, "document_id": document_id, "role": "result", "rank": rank}
         for document_id, rank in ranks.items()
@@ -79,7 +78,7 @@ def candidate_rows(claim_id: str, ranks: Mapping[str, int]) -> list[Row]:
 
 def origin_rows(
     claim: StoredClaim, versions: Mapping[str, Sequence[Version]], fetched: Mapping[str, str]
-) -> list[Row]:
+) -> list[RowDict]:
     """The documents of the claim's origins: those stored, and those just `fetched`."""
     ids = {one.document_id for url in claim.origins for one in versions.get(page_key(url), ())}
     ids.update(fetched[url] for url in claim.origins if url in fetched)
@@ -108,7 +107,7 @@ def gathered_tables(
     known = warehouse.query("SELECT claim_id, document_id FROM candidates", claim_id=claim_ids)
     known_pairs = set(known.rows())
     origins = stored_versions(warehouse, (url for one in searches for url in one.claim.origins))
-    rows: dict[str, list[Row]] = {
+    rows: dict[str, list[RowDict]] = {
         name: [] for name in ("searches", "skipped_results", "candidates", "gatherings")
     }
     for search in searches:

@@ -73,8 +73,8 @@ def over_folds(
     validate_labels(warehouse, corpus, labels["stance"], folds)
     results = []
     with workers_for(warehouse.workspace) as workers:
-        shared = [workers.share(one) for one in given]
-        started = [workers.start(work, *shared, split, fold) for fold, split in numbered]
+        sent = [workers.broadcast(one) for one in given]
+        started = [workers.start(work, *sent, split, fold) for fold, split in numbered]
         for (fold, (_, test)), result in zip(numbered, started, strict=True):
             say(f"Fold {fold} of {len(splits)}: {len(test):,} pairs to score.")
             results.append(_round(fold, result))

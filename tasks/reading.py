@@ -33,7 +33,7 @@ from stancehouse.warehouse.tables.gathering import FACT_STANCES, READINGS
 def _assessed(
     pairs: pl.DataFrame, model: ReadingModel, settings: Settings, workers: Workers
 ) -> pl.DataFrame:
-    given = (workers.share(model), model.version, scorer_version(), settings.filter)
+    given = (workers.broadcast(model), model.version, scorer_version(), settings.filter)
     results = workers.over_pairs(remote.assessments, pairs.select(list(TO_ASSESS)), *given)
     return pairs.select(PAIR_IDS).with_columns(*results, model_version=pl.lit(model.version))
 
@@ -52,7 +52,7 @@ def _fact_stances(
     if pairs.is_empty():
         return FACT_STANCES.frame([])
     sent = pairs.select("document", claim="fact")
-    judged = workers.over_pairs(remote.stances, sent, workers.share(model), model.version)
+    judged = workers.over_pairs(remote.stances, sent, workers.broadcast(model), model.version)
     return FACT_STANCES.frame(
         pairs.with_columns(judged["p_agree"], model_version=pl.lit(model.version))
     )

@@ -4,7 +4,7 @@ import io
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -23,9 +23,18 @@ from stancehouse.warehouse.commits import write_atomically
 from stancehouse.warehouse.labels import labels_version
 
 
+class _Fit(NamedTuple):
+    """One trial on one fold."""
+
+    trial: Trial
+    fold: int
+    split: Split
+
+
 @stage("trial", each="{title}")
 def _keep(title: str, result: Callable[[], np.ndarray], path: Path) -> None:
-    np.save(content := io.BytesIO(), result().astype(np.int8))
+    content = io.BytesIO()
+    np.save(content, result().astype(np.int8))
     write_atomically(path, content.getvalue())
 
 
@@ -50,20 +59,22 @@ def run_trials(
     @cache
     def inputs(name: str) -> Any:
         say(f"Preparing the input {name}.")
-        return workers.share(shown(labels, name, kit))
+        return workers.broadcast(shown(labels, name, kit))
 
     folds = list(enumerate(splits, 1))
-    steps = [(trial, fold, split) for trial in paper.trials for fold, split in folds]
-    left = [step for step in steps if not path(*step[:2]).exists()]
-    say(f"Fits to make: {len(left)} of {len(steps)}.")
+    fits = [_Fit(trial, fold, split) for trial in paper.trials for fold, split in folds]
+    left = [fit for fit in fits if not path(fit.trial, fit.fold).exists()]
+    say(f"Fits to make: {len(left)} of {len(fits)}.")
     started = [
-        workers.start(predict_split, trial, inputs(trial.shown), split, kit)
-        for trial, _, split in left
+        workers.start(predict_split, fit.trial, inputs(fit.trial.shown), fit.split, kit)
+        for fit in left
     ]
-    for at, ((trial, fold, _), result) in enumerate(zip(left, started, strict=True), 1):
-        title = trial.title + f", fold {fold}" * (len(splits) > 1)
+    for at, (fit, result) in enumerate(zip(left, started, strict=True), 1):
+        title = fit.trial.title
+        if len(splits) > 1:
+            title += f", fold {fit.fold}"
         say(f"{at} of {len(left)}: {title}.")
-        _keep(title, result, path(trial, fold))
+        _keep(title, result, path(fit.trial, fit.fold))
     return {
         trial: np.concatenate([np.load(path(trial, fold)) for fold, _ in folds]).astype(np.int64)
         for trial in paper.trials

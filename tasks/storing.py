@@ -26,7 +26,7 @@ _FOUND_IN_A_RUN = """
 
 @stage("validate and commit")
 def store(warehouse: Warehouse, batch: Batch) -> dict[str, pl.DataFrame]:
-    """Returns the rows that were new."""
+    """Validates a batch, commits it, and returns the rows that were new."""
     return commit_validated(warehouse, batch, flow_run.id)
 
 
@@ -39,7 +39,7 @@ def reported(rejections: list[Rejection]) -> pl.DataFrame:
 
 @stage("watch for drift")
 def watch_drift(warehouse: Warehouse, stances: pl.DataFrame) -> list[dict[str, Any]]:
-    """Returns the row of `validations` for each language whose recent stances have moved."""
+    """Checks each language's recent stances for drift, and returns the rows that warn of it."""
     subjects = stances.select("model_version", "language").unique().sort("language").rows()
     settings = warehouse.workspace.settings.drift
     results = [check_drift(warehouse, model, language, settings) for model, language in subjects]
@@ -48,8 +48,8 @@ def watch_drift(warehouse: Warehouse, stances: pl.DataFrame) -> list[dict[str, A
 
 
 @stage("compact")
-def tidy(warehouse: Warehouse) -> int:
-    """Returns how many commits were merged."""
+def merge_commits(warehouse: Warehouse) -> int:
+    """Compacts the warehouse, and returns how many commits were merged."""
     merged = compact(warehouse)
     say(f"Commits merged: {merged:,}.")
     return merged

@@ -25,7 +25,7 @@ class Tally:
         self.reported.update(dict.fromkeys(claim_ids))
 
     def warn_once(self, message: str) -> bool:
-        """Returns whether this was the first time."""
+        """Warns unless this run has already said the same, and returns whether it did."""
         if message in self._warned:
             return False
         self._warned.add(message)

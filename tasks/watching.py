@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from stancehouse.clock import now
 from stancehouse.errors import InputError, PollError
 from stancehouse.ids import content_id
+from stancehouse.page_keys import page_id
 from stancehouse.search.publishers import LISTING_BYTES, Listed, Listing, listed_articles
-from stancehouse.sources import page_id
 from stancehouse.state import State
 from stancehouse.tasks.declaring import stage
 from stancehouse.tasks.fetching import Wanted, fetch

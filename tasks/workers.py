@@ -37,7 +37,7 @@ class Workers:
             return function(*arguments)
 
     def start(self, function: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
-        """Returns what to call for the result."""
+        """Starts `function(*arguments)`, and returns what to call for its result."""
 
         def result() -> Result:
             stop_if_asked()
@@ -45,7 +45,7 @@ class Workers:
 
         return result
 
-    def share(self, value: Any) -> Any:
+    def broadcast(self, value: Any) -> Any:
         """Stands for a large argument of many calls, which then reaches each worker once."""
         return value
 
@@ -61,8 +61,8 @@ class _Cluster(Workers):
 
     def __init__(self, client: Any, settings: ClusterSettings) -> None:
         self._client, self._settings = client, settings
-        # By id, each value that was shared, which is kept so that its id is not used again.
-        self._shared: dict[int, tuple[Any, Any]] = {}
+        # By id, each value that was broadcast, which is kept so that its id is not used again.
+        self._sent: dict[int, tuple[Any, Any]] = {}
 
     def _count(self) -> int:
         try:
@@ -97,11 +97,11 @@ class _Cluster(Workers):
         future = self._client.submit(on_worker, __version__, function, *arguments, pure=False)
         return partial(self._result, future)
 
-    def share(self, value: Any) -> Any:
+    def broadcast(self, value: Any) -> Any:
         # Unlike scattered data, a task's result is made again if the worker that holds it dies.
-        if id(value) not in self._shared:
-            self._shared[id(value)] = value, self._client.submit(unchanged, value, pure=False)
-        return self._shared[id(value)][1]
+        if id(value) not in self._sent:
+            self._sent[id(value)] = value, self._client.submit(unchanged, value, pure=False)
+        return self._sent[id(value)][1]
 
     def over_pairs(
         self, function: Callable[..., pl.DataFrame], pairs: pl.DataFrame, *arguments: Any

@@ -20,6 +20,8 @@ from small_web import KEY, Web
 
 from stancehouse.cli.main import main
 from stancehouse.flows.runtime.server import free_port
+from stancehouse.flows.runtime.telemetry import turn_telemetry_off
+from stancehouse.search.asking import forget_replies
 from stancehouse.state import State
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.workspace import Workspace
@@ -34,6 +36,7 @@ for name in list(os.environ):
     own = name.startswith("STANCEHOUSE_") and name != "STANCEHOUSE_TEST_DATA"
     if own or name.endswith("_API_KEY"):
         del os.environ[name]
+turn_telemetry_off()
 os.environ.update(
     PREFECT_HOME=f"{HOME.name}/prefect",
     PREFECT_API_URL=f"http://127.0.0.1:{PORT}/api",
@@ -171,7 +174,7 @@ def later(monkeypatch, warehouse):
                 return datetime.now(zone) + timedelta(days=days)
 
         monkeypatch.setattr("stancehouse.clock.datetime", Later)
-        State(warehouse.workspace.state_file).forget("reply ")
+        forget_replies(State(warehouse.workspace.state_file))
 
     return move
 

@@ -20,6 +20,15 @@ class Request:
     at: float
 
 
+def _in_full(reply):
+    """A route's reply is a body, or a status and a body, or those and headers."""
+    if not isinstance(reply, tuple):
+        return 200, reply, {}
+    if len(reply) == 2:
+        return *reply, {}
+    return reply
+
+
 def article(text, published="2025-03-10", title="News"):
     date = f'<meta property="article:published_time" content="{published}">' if published else ""
     return (
@@ -74,7 +83,7 @@ class Site:
         self.requests.append(request)
         reply = self.routes.get(parts.path, (404, ""))
         reply = reply(request) if callable(reply) else reply
-        status, body, headers = (*(reply if isinstance(reply, tuple) else (200, reply)), {})[:3]
+        status, body, headers = _in_full(reply)
         kind = "application/json" if isinstance(body, dict) else "text/html"
         body = json.dumps(body) if isinstance(body, dict) else body
         body = body.encode() if isinstance(body, str) else body

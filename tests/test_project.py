@@ -54,8 +54,8 @@ def test_the_demo_runs_from_the_wheel_and_the_documented_queries_run_on_it(
     )
     assert demo.returncode == 0, demo.stderr
     verdicts = [json.loads(line)["verdict"] for line in demo.stdout.splitlines()]
-    four = ["supported", "refuted", "disputed", "refuted", "unverified"]
-    assert verdicts == [*four, None, *four, "supported"]
+    in_each_language = ["supported", "refuted", "disputed", "refuted", "unverified"]
+    assert verdicts == [*in_each_language, None, *in_each_language, "supported"]
     assert "Traceback" not in demo.stderr
 
     warehouse = Warehouse(Workspace(installed / "stancehouse-demo"))

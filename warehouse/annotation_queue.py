@@ -11,10 +11,10 @@ from stancehouse.annotation.votes import GOLD_BEFORE_JUDGING, Score
 from stancehouse.errors import InputError
 from stancehouse.ids import content_id
 from stancehouse.names import LANGUAGES
+from stancehouse.warehouse.declaration import RowDict
 from stancehouse.warehouse.labelling import annotator_scores, votes_by
 from stancehouse.warehouse.store import Warehouse
 
-Row = dict[str, Any]
 _GOLD_SHARE = 0.1
 _GOLD_SHARE_AT_FIRST = 0.33
 # These are large, and their views would sort them whole.
@@ -39,7 +39,7 @@ _READABLE = """
 # `doubt` is the chance, by the model's own account, that it is wrong.
 _WAITING = """
     SELECT pair_id, claim_id, document_id, l.state IS NOT NULL AS started,
-           ('0x' || pair_id[:4])::INT < $share * 65536 AS drawn, doubt
+           ('0x' || pair_id[:4])::INT < $random_share * 65536 AS drawn, doubt
     FROM (
         SELECT pair_id, claim_id, document_id,
                1 - arg_max(greatest(p_agree, p_disagree, p_discuss, p_unrelated), row_id) AS doubt
@@ -62,8 +62,8 @@ class Progress:
     """An annotator's standing votes, oldest first, their skips, and the languages they read."""
 
     person: str
-    votes: list[Row]
-    skips: list[Row]
+    votes: list[RowDict]
+    skips: list[RowDict]
     languages: list[str]
 
     @property
@@ -115,8 +115,15 @@ def _served(warehouse: Warehouse, sql: str, progress: Progress, **values: Any) -
 def _waiting(
     warehouse: Warehouse, progress: Progress, drawn_first: bool, limit: int
 ) -> pl.DataFrame:
-    share = warehouse.workspace.settings.annotation.random_share
-    return _served(warehouse, _WAITING, progress, share=share, drawn_first=drawn_first, limit=limit)
+    random_share = warehouse.workspace.settings.annotation.random_share
+    return _served(
+        warehouse,
+        _WAITING,
+        progress,
+        random_share=random_share,
+        drawn_first=drawn_first,
+        limit=limit,
+    )
 
 
 def waiting_pairs(
@@ -136,7 +143,7 @@ def _chance(*parts: object) -> float:
     return int(content_id(*parts)[:4], 16) / 16**4
 
 
-def next_pair(warehouse: Warehouse, annotator: str) -> tuple[Row | None, Progress]:
+def next_pair(warehouse: Warehouse, annotator: str) -> tuple[RowDict | None, Progress]:
     """The pair's ids, if any is left, and how far the annotator has come."""
     progress = progress_of(warehouse, annotator)
     turn = (progress.person, len(progress.passed))

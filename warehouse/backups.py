@@ -37,7 +37,7 @@ _MADE_AGAIN = ("gx/uncommitted/*", "*/__pycache__/*", "*/.*")
 
 
 class Backup(NamedTuple):
-    """`commits` is None until the first copy is whole."""
+    """What a backup's folder says of itself. `commits` is None until the first copy is whole."""
 
     identity: str | None
     commits: list[str] | None = None
@@ -129,8 +129,8 @@ def back_up(warehouse: Warehouse, folder: Path) -> Copied:
         copy.folder.mkdir(parents=True, exist_ok=True)
         write_marker(copy.root, earlier.identity)
         sound = set(copy.present()) - {loss.commit for loss in damage.find_losses(copy)}
-        wanted = [name for name in names if name not in sound]
-        for name in wanted:
+        to_copy = [name for name in names if name not in sound]
+        for name in to_copy:
             copy_commit(name, warehouse.ledger, copy)
         # After the commits, so that every model which they name is there.
         copy_files(other_files(root), root, folder)
@@ -142,4 +142,4 @@ def back_up(warehouse: Warehouse, folder: Path) -> Copied:
         for deleted in set(_own_files(folder)).difference(_own_files(root)):
             (folder / deleted).unlink()
         commits.clear_abandoned(folder, copy.staging, seconds=0)
-    return Copied(len(wanted), len(names))
+    return Copied(len(to_copy), len(names))

@@ -9,6 +9,9 @@ import polars as pl
 
 from stancehouse.names import PROBABILITIES
 
+# A row of a table or a query, by the names of its columns.
+RowDict = dict[str, Any]
+
 
 @dataclass(frozen=True)
 class Column:

@@ -16,13 +16,21 @@ null. [The warehouse](warehouse.md) explains facts and events. Every table also 
 """
 
 
+def _type_name(column: Column, sql_type: str) -> str:
+    """The type without a struct's fields, and with `?` if the column may be null."""
+    name = sql_type.partition("(")[0]
+    if sql_type.endswith(")[]"):
+        name += "[]"
+    return f"{name}?" if column.optional else name
+
+
 def _rows(columns: tuple[Column, ...], types: dict[str, str]) -> list[str]:
     lines = ["| column | type | meaning |", "|---|---|---|"]
     for column in columns:
-        kind = types[column.name].split("(")[0] + "[]" * types[column.name].endswith(")[]")
+        kind = _type_name(column, types[column.name])
         choices = ", ".join(f"`{value}`" for value in column.allowed or ())
         meaning = column.description + (f" One of {choices}." if choices else "")
-        lines.append(f"| `{column.name}` | {kind}{'?' * column.optional} | {meaning} |")
+        lines.append(f"| `{column.name}` | {kind} | {meaning} |")
     return [*lines, ""]
 
 

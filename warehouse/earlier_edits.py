@@ -39,7 +39,10 @@ class _Edit(NamedTuple):
 
 
 def _ties(edit: _Edit, typed: dict[str, bool]) -> list[Tie]:
-    """`typed` has the edit's new wordings, and whether it made each. A purge may have taken one."""
+    """The ties that an edit made.
+
+    `typed` has the edit's new wordings, and whether it made each. A purge may have taken one.
+    """
     if edit.merged_into not in typed:
         return []
     how: How = "reworded" if typed[edit.merged_into] else "merged"

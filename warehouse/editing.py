@@ -2,20 +2,19 @@
 
 from collections.abc import Collection, Sequence
 from datetime import date
-from typing import Any
 
 from stancehouse.claims.intake import typed_claims
 from stancehouse.claims.rumours import How, Rumours, Tie
 from stancehouse.errors import InputError
 from stancehouse.ids import content_id, ordered_id
 from stancehouse.search.documents import make_document
+from stancehouse.warehouse.declaration import RowDict
 from stancehouse.warehouse.joining import join_rated
 from stancehouse.warehouse.recognising import recognised
 from stancehouse.warehouse.rumours import editing_turn, read_rumours, store_edit
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.web.extraction import Article
 
-Row = dict[str, Any]
 _TRIAGE = """
     SELECT claim_id, owner, coalesce(dismissed, false) AS dismissed, merged_into, unassigned
     FROM claims LEFT JOIN triage USING (claim_id)
@@ -31,7 +30,7 @@ class OvertakenError(InputError):
     """A colleague changed the rating or the note after the editor's page showed them."""
 
 
-def _sightings(texts: Sequence[str], channel: str) -> list[Row]:
+def _sightings(texts: Sequence[str], channel: str) -> list[RowDict]:
     intake = typed_claims(texts, channel)
     if intake.rejections or not intake.sightings:
         reason = intake.rejections[0].reason if intake.rejections else "the claim is empty"
@@ -57,7 +56,7 @@ def submit(warehouse: Warehouse, text: str, origin_url: str | None) -> str:
     return submit_all(warehouse, [text], origin_url)[0]
 
 
-def _triage_rows(warehouse: Warehouse, changes: dict[str, Row], editor: str) -> list[Row]:
+def _triage_rows(warehouse: Warehouse, changes: dict[str, RowDict], editor: str) -> list[RowDict]:
     """Rows of `triage` with each claim's named columns changed, and the others kept."""
     current = warehouse.query(_TRIAGE, claim_id=changes).to_dicts()
     changed = [row | changes[row["claim_id"]] for row in current]
@@ -91,7 +90,7 @@ def dismiss(warehouse: Warehouse, claim_ids: Sequence[str], editor: str) -> None
 
 def _dismissals(
     warehouse: Warehouse, rumours: Rumours, claim_ids: Sequence[str], dismissed: bool, editor: str
-) -> list[Row]:
+) -> list[RowDict]:
     wordings = {one for claim_id in claim_ids for one in rumours.family(claim_id, False)}
     changes = {one: {"dismissed": dismissed} for one in wordings if rumours.role(one) != "retired"}
     return _triage_rows(warehouse, changes, editor)
@@ -119,16 +118,16 @@ def restore(warehouse: Warehouse, claim_ids: Sequence[str], editor: str) -> set[
         return touched | store_edit(warehouse, editor, triage=rows)
 
 
-def _require_one_rating(states: Sequence[Row]) -> None:
+def _require_one_rating(states: Sequence[RowDict]) -> None:
     if len({state["editor_rating"] for state in states} - {None}) > 1:
         raise InputError("These claims are rated differently. Give them one rating first.")
 
 
 def _retire(
-    warehouse: Warehouse, ties: Sequence[Tie], editor: str, sightings: Sequence[Row] = ()
+    warehouse: Warehouse, ties: Sequence[Tie], editor: str, sightings: Sequence[RowDict] = ()
 ) -> None:
     """Stores an editor's ties. A claim that gives way to another is no longer checked."""
-    changes: dict[str, Row] = {tie.claim_id: {"merged_into": None} for tie in ties}
+    changes: dict[str, RowDict] = {tie.claim_id: {"merged_into": None} for tie in ties}
     changes |= {tie.claim_id: {"merged_into": tie.into} for tie in reversed(ties) if tie.active}
     rows = _triage_rows(warehouse, changes, editor)
     store_edit(warehouse, editor, ties, triage=rows, sightings=sightings)
@@ -173,7 +172,7 @@ def reword(warehouse: Warehouse, claim_id: str, lines: Sequence[str], editor: st
     return successors
 
 
-def _edited(sighting: Row, replaced: Row | None) -> Row:
+def _edited(sighting: RowDict, replaced: RowDict | None) -> RowDict:
     """An editor's wording, with the origin of the claim that it replaces, if it is a new claim.
 
     Its id is unique, since the same spelling may be typed again to undo another.
@@ -212,7 +211,11 @@ def rate(
     desk = warehouse.workspace.settings.desk
     if rating and rating not in desk.scale:
         raise InputError("That rating is not on the desk's scale.")
-    truth = True if rating in desk.means_true else False if rating in desk.means_false else None
+    truth = None
+    if rating in desk.means_true:
+        truth = True
+    elif rating in desk.means_false:
+        truth = False
     with editing_turn(warehouse):
         (lead,) = _leads(read_rumours(warehouse, [claim_id]), [claim_id])
         held = warehouse.query("SELECT rating, note FROM holdings", claim_id=[lead]).rows()
@@ -226,7 +229,10 @@ def rate(
 def attach(
     warehouse: Warehouse, claim_id: str, article: Article, editor: str, source: str = ""
 ) -> None:
-    """`source` names who published a text with no link. Without it, the text is its own source."""
+    """Gives a claim a document by hand.
+
+    `source` names who published a text with no link. Without it, the text is its own source.
+    """
     unnamed = f"pasted text {content_id(article.text.strip())[:6]}"
     document = make_document(article, "attached", source or unnamed)
     row = {"claim_id": claim_id, "document_id": document["document_id"], "editor": editor}

@@ -13,7 +13,10 @@ FORMAT_FILE = "format.json"
 
 
 class Marker(NamedTuple):
-    """`identity` stays with a warehouse through moves and backups. Format 1 has none."""
+    """A warehouse's format, and which warehouse it is.
+
+    `identity` stays with a warehouse through moves and backups. Format 1 has none.
+    """
 
     format: int
     identity: str | None

@@ -46,19 +46,17 @@ def checking_turn(warehouse: Warehouse) -> AbstractContextManager[None]:
     return turn(warehouse.workspace.lock("check"))
 
 
-def _documents_in(path: Path, wanted: set[str]) -> Iterator[pl.DataFrame]:
-    """Yields the file's documents that are `wanted`, and strikes them off."""
+def _documents_in(path: Path, missing: set[str]) -> Iterator[pl.DataFrame]:
+    """Yields the file's documents that are `missing`, which the caller may shrink as it goes."""
     try:
         with pq.ParquetFile(path) as file:
             for group in range(file.num_row_groups):
                 ids = file.read_row_group(group, ["document_id"])["document_id"].to_pylist()
-                if wanted.isdisjoint(ids):
+                if missing.isdisjoint(ids):
                     continue
                 for part in file.iter_batches(_DOCUMENTS_AT_ONCE, [group]):
                     rows = pl.DataFrame(part).unique("document_id", maintain_order=True)
-                    rows = rows.filter([one in wanted for one in rows["document_id"]])
-                    wanted.difference_update(rows["document_id"])
-                    yield rows
+                    yield rows.filter([one in missing for one in rows["document_id"]])
     except FileNotFoundError:
         # Compaction retired the commit, so its rows are in one that came after the listing.
         return
@@ -68,14 +66,19 @@ def _documents_in(path: Path, wanted: set[str]) -> Iterator[pl.DataFrame]:
 
 def stored_documents(warehouse: Warehouse, document_ids: Collection[str]) -> Iterator[pl.DataFrame]:
     """These documents, a few hundred at a time, in one pass over the files."""
-    wanted, read = set(document_ids), set[str]()
-    while wanted and (
-        commits := [one for one in warehouse.holders("documents") if one not in read]
-    ):
-        read.update(commits)
-        for commit in commits:
-            parts = _documents_in(warehouse.commits / commit / "documents.parquet", wanted)
-            yield from (part for part in parts if part.height)
+    missing = set(document_ids)
+    read: set[str] = set()
+    # A compaction may move rows to a new commit meanwhile, so the commits are listed again.
+    while missing:
+        unread = [commit for commit in warehouse.holders("documents") if commit not in read]
+        if not unread:
+            return
+        read.update(unread)
+        for commit in unread:
+            for part in _documents_in(warehouse.commits / commit / "documents.parquet", missing):
+                missing.difference_update(part["document_id"])
+                if part.height:
+                    yield part
 
 
 @lru_cache(maxsize=1)

@@ -9,10 +9,10 @@ from filelock import FileLock
 from stancehouse.annotation.people import person_key
 from stancehouse.annotation.votes import Score, Settlement, Span, Vote, settle
 from stancehouse.ids import content_id
+from stancehouse.warehouse.declaration import RowDict
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.desk import DESK_LABELS
 
-Row = dict[str, Any]
 _IDS = ("pair_id", "claim_id", "document_id")
 
 
@@ -21,17 +21,19 @@ def in_random_share(pair_id: str, share: float) -> bool:
     return int(pair_id[:4], 16) < share * 16**4
 
 
-def label_row(claim_id: str, document_id: str, stance: str | None, spans: Sequence[Span]) -> Row:
+def label_row(
+    claim_id: str, document_id: str, stance: str | None, spans: Sequence[Span]
+) -> RowDict:
     ids = (content_id(claim_id, document_id), claim_id, document_id)
     rationale = [{"start": start, "end": end} for start, end in spans]
     return dict(zip(_IDS, ids, strict=True)) | {"stance": stance, "rationale": rationale}
 
 
-def spans_of(row: Row) -> tuple[Span, ...]:
+def spans_of(row: RowDict) -> tuple[Span, ...]:
     return tuple((span["start"], span["end"]) for span in row["rationale"])
 
 
-def as_vote(row: Row) -> Vote:
+def as_vote(row: RowDict) -> Vote:
     return Vote(person_key(row["annotator"]), row["stance"], spans_of(row))
 
 
@@ -45,27 +47,27 @@ def spellings(warehouse: Warehouse) -> dict[str, list[str]]:
     return dict(by_person)
 
 
-def _stored_votes(warehouse: Warehouse, **only: Collection[str]) -> list[Row]:
+def _stored_votes(warehouse: Warehouse, **only: Collection[str]) -> list[RowDict]:
     return warehouse.query("FROM annotations ORDER BY row_id", None, **only).to_dicts()
 
 
-def _standing(votes: Sequence[Row]) -> list[Row]:
+def _standing(votes: Sequence[RowDict]) -> list[RowDict]:
     latest = {(row["pair_id"], person_key(row["annotator"])): row for row in votes}
     return [row for row in latest.values() if not row.get("withdrawn")]
 
 
-def standing_votes(warehouse: Warehouse, **only: Collection[str]) -> list[Row]:
+def standing_votes(warehouse: Warehouse, **only: Collection[str]) -> list[RowDict]:
     """Each person's latest vote on each pair, however they spelled their name, unless undone."""
     return _standing(_stored_votes(warehouse, **only))
 
 
-def votes_by(warehouse: Warehouse, annotator: str) -> list[Row]:
+def votes_by(warehouse: Warehouse, annotator: str) -> list[RowDict]:
     """A person's standing votes, oldest first."""
     names = spellings(warehouse).get(person_key(annotator), [])
     return sorted(standing_votes(warehouse, annotator=names), key=lambda vote: vote["row_id"])
 
 
-def _scores(votes: Sequence[Row], gold: dict[str, str]) -> dict[str, Score]:
+def _scores(votes: Sequence[RowDict], gold: dict[str, str]) -> dict[str, Score]:
     marks = defaultdict(list)
     for vote in votes:
         if vote["pair_id"] in gold:
@@ -73,7 +75,7 @@ def _scores(votes: Sequence[Row], gold: dict[str, str]) -> dict[str, Score]:
     return {person: Score(sum(right), len(right)) for person, right in marks.items()}
 
 
-def _gold(rulings: Sequence[Row]) -> dict[str, str]:
+def _gold(rulings: Sequence[RowDict]) -> dict[str, str]:
     return {row["pair_id"]: row["stance"] for row in rulings if row["gold"] and row["stance"]}
 
 
@@ -83,7 +85,9 @@ def annotator_scores(warehouse: Warehouse) -> dict[str, Score]:
     return _scores(standing_votes(warehouse, pair_id=gold), gold)
 
 
-def _labels(warehouse: Warehouse, votes: Sequence[Row], rulings: Sequence[Row]) -> list[Row]:
+def _labels(
+    warehouse: Warehouse, votes: Sequence[RowDict], rulings: Sequence[RowDict]
+) -> list[RowDict]:
     """The labels that change once these rows are added. With none, every pair is looked at."""
     settings = warehouse.workspace.settings.annotation
     earlier = warehouse.query("FROM rulings").to_dicts()
@@ -117,7 +121,7 @@ def _labels(warehouse: Warehouse, votes: Sequence[Row], rulings: Sequence[Row]) 
     return changed
 
 
-def _under_known_names(warehouse: Warehouse, votes: Sequence[Row]) -> list[Row]:
+def _under_known_names(warehouse: Warehouse, votes: Sequence[RowDict]) -> list[RowDict]:
     """The votes, each under the name by which its person first voted."""
     known, named = spellings(warehouse), []
     for vote in votes:
@@ -127,7 +131,7 @@ def _under_known_names(warehouse: Warehouse, votes: Sequence[Row]) -> list[Row]:
 
 
 def record(
-    warehouse: Warehouse, votes: Sequence[Row] = (), rulings: Sequence[Row] = ()
+    warehouse: Warehouse, votes: Sequence[RowDict] = (), rulings: Sequence[RowDict] = ()
 ) -> list[str]:
     """Stores votes and rulings, and returns the ids of the claims whose settled labels changed.
 

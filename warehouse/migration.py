@@ -10,15 +10,17 @@ from typing import TYPE_CHECKING
 import polars as pl
 from filelock import FileLock
 
+from stancehouse.addresses import host
 from stancehouse.errors import WarehouseError
 from stancehouse.locks import is_held
-from stancehouse.sources import host, original, page_key
+from stancehouse.page_keys import page_key
 from stancehouse.warehouse.commits import write_atomically
 from stancehouse.warehouse.earlier_edits import tie_earlier_edits
 from stancehouse.warehouse.formats import FORMAT, read_marker, write_marker
 from stancehouse.warehouse.manifests import MANIFEST, Manifest
 from stancehouse.warehouse.tables import TABLES
 from stancehouse.warehouse.views import commit_of
+from stancehouse.wrappers import original
 
 if TYPE_CHECKING:
     from stancehouse.warehouse.store import Warehouse

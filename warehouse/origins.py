@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from stancehouse.checking.records import Document, StoredClaim
 from stancehouse.errors import InputError
-from stancehouse.sources import page_key
+from stancehouse.page_keys import page_key
 from stancehouse.warehouse.rumours import editing_turn, read_rumours
 from stancehouse.warehouse.store import Warehouse
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from stancehouse.sources import page_key
+from stancehouse.page_keys import page_key
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.intake import REPLACEMENTS
 from stancehouse.web.fetcher import Validators
@@ -29,7 +29,9 @@ class Version(NamedTuple):
 
 
 class KnownPage(NamedTuple):
-    """`asked_at` is when its server last gave an answer that stands: a page, or a `refusal`.
+    """What the warehouse knows of an address.
+
+    `asked_at` is when its server last gave an answer that stands: a page, or a `refusal`.
 
     A page that the user added is theirs to correct, and is never fetched.
     """

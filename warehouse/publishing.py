@@ -1,13 +1,13 @@
 """What an editor has written for the public on a rated rumour."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from stancehouse.errors import InputError
+from stancehouse.warehouse.declaration import RowDict
 from stancehouse.warehouse.rumours import editing_turn, read_rumours
 from stancehouse.warehouse.store import Warehouse
 
-Row = dict[str, Any]
 LONGEST_SUMMARY = 2_000
 # Only these columns reach anything public, so the note and the model's verdict can't.
 _RATED = """
@@ -30,18 +30,18 @@ class Quote(NamedTuple):
     end: int
 
 
-def with_texts(warehouse: Warehouse, quotes: Sequence[Quote]) -> dict[Quote, Row]:
+def with_texts(warehouse: Warehouse, quotes: Sequence[Quote]) -> dict[Quote, RowDict]:
     """Each quote's `text`, with its document's address, source, title and date."""
     rows = warehouse.query(_DOCUMENTS, document_id={quote.document_id for quote in quotes})
     documents = rows.rows_by_key("document_id", named=True, unique=True)
-    return {
-        quote: document | {"text": document["text"][quote.start : quote.end]}
-        for quote in quotes
-        if (document := documents.get(quote.document_id))
-    }
+    quoted = {}
+    for quote in quotes:
+        if document := documents.get(quote.document_id):
+            quoted[quote] = document | {"text": document["text"][quote.start : quote.end]}
+    return quoted
 
 
-def quotes_of(publication: Row | None) -> list[Quote]:
+def quotes_of(publication: RowDict | None) -> list[Quote]:
     return [Quote(**quote) for quote in publication["quotes"]] if publication else []
 
 
@@ -54,7 +54,7 @@ def offered_quotes(warehouse: Warehouse, claim_id: str) -> list[Quote]:
     ]
 
 
-def latest_publications(warehouse: Warehouse, leads: Sequence[str]) -> dict[str, Row]:
+def latest_publications(warehouse: Warehouse, leads: Sequence[str]) -> dict[str, RowDict]:
     """For each rumour, the last that was written under any of its wordings."""
     rumours = read_rumours(warehouse, leads)
     lead_of = {one: lead for lead in leads for one in rumours.family(lead, past_splits=False)}
@@ -62,7 +62,7 @@ def latest_publications(warehouse: Warehouse, leads: Sequence[str]) -> dict[str,
     return {lead_of[row["claim_id"]]: row for row in rows}
 
 
-def rated_rumours(warehouse: Warehouse, **only: Sequence[str]) -> list[Row]:
+def rated_rumours(warehouse: Warehouse, **only: Sequence[str]) -> list[RowDict]:
     """Each with its `summary` and `quotes`, unless those were written for another rating."""
     rated = warehouse.query(_RATED, None, **only).to_dicts()
     written = latest_publications(warehouse, [row["claim_id"] for row in rated])
@@ -76,7 +76,7 @@ def rated_rumours(warehouse: Warehouse, **only: Sequence[str]) -> list[Row]:
     return rated
 
 
-def rated_rumour(warehouse: Warehouse, claim_id: str) -> Row:
+def rated_rumour(warehouse: Warehouse, claim_id: str) -> RowDict:
     lead = read_rumours(warehouse, [claim_id]).lead(claim_id)
     found = rated_rumours(warehouse, claim_id=[lead])
     if not found:
@@ -84,7 +84,7 @@ def rated_rumour(warehouse: Warehouse, claim_id: str) -> Row:
     return found[0]
 
 
-def version_of(rumour: Row, publication: Row | None) -> str:
+def version_of(rumour: RowDict, publication: RowDict | None) -> str:
     """What a page sends back, to show which rating and summary its editor saw."""
     return f"{publication['row_id'] if publication else ''} {rumour['rating']}"
 

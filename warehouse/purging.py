@@ -10,8 +10,10 @@ from filelock import FileLock
 
 from stancehouse.claims.statement import claim_id, statement, verbatim_id
 from stancehouse.errors import InputError
+from stancehouse.page_keys import page_id, page_key
 from stancehouse.reasons import reason
-from stancehouse.sources import page_id, page_key, publisher
+from stancehouse.search.asking import forget_replies
+from stancehouse.sources import publisher
 from stancehouse.state import State
 from stancehouse.warehouse import commits, compaction
 from stancehouse.warehouse.case_rows import withdrawal_row
@@ -33,7 +35,10 @@ _ABANDONED_SECONDS = 600
 
 @dataclass(frozen=True)
 class Target:
-    """`urls` are the documents' addresses, and those that redirected to them."""
+    """What a purge removes.
+
+    `urls` are the documents' addresses, and those that redirected to them.
+    """
 
     claim_ids: list[str]
     document_ids: list[str]
@@ -60,7 +65,7 @@ def _documents_at(warehouse: Warehouse, url: str) -> list[str]:
 
 
 def find_target(warehouse: Warehouse, name: str) -> Target:
-    """`name` is a claim's id or text, or a document's id or address."""
+    """What to purge. `name` is a claim's id or text, or a document's id or address."""
     ids = [name, claim_id(statement(name)), verbatim_id(name), *_documents_at(warehouse, name)]
     target = target_of(warehouse, ids)
     if not (target.claim_ids or target.document_ids):
@@ -155,7 +160,7 @@ def _clear_copies(warehouse: Warehouse, target: Target) -> None:
         shutil.rmtree(workspace.claim_index, ignore_errors=True)
     commits.clear_abandoned(workspace.root, warehouse.staging, _ABANDONED_SECONDS)
     if target.document_ids:
-        State(workspace.state_file).forget("reply ")
+        forget_replies(State(workspace.state_file))
 
 
 def _remove(warehouse: Warehouse, target: Target) -> int:

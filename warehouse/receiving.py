@@ -44,7 +44,10 @@ def receive(
     channel: str,
     commit: Callable[[Warehouse, Batch], None] = Warehouse.commit,
 ) -> Received:
-    """`fields` are those of a claim file's row. The same ones a second time store nothing."""
+    """Stores one claim that was sent in.
+
+    `fields` are those of a claim file's row. The same ones a second time store nothing.
+    """
     (sighting,) = recognised(warehouse, [_sighting(fields, channel)])
     # A purge holds this turn too, so none can fall between the test and the commit.
     with weighing_turn(warehouse):

@@ -44,20 +44,23 @@ def verdict_changes(warehouse: Warehouse, after: str, through: str) -> pl.DataFr
 def earlier_checks(
     warehouse: Warehouse, claim_ids: Sequence[str]
 ) -> dict[str, list[dict[str, Any]]]:
+    """For each claim, its own published fact-checks, and then the claims that it resembles."""
     matches = warehouse.query(
         "SELECT claim_id, matched_claim_id, similarity FROM matches ORDER BY similarity DESC",
         claim_id=claim_ids,
     )
-    wanted = [*claim_ids, *matches["matched_claim_id"]]
-    rows = warehouse.query(_KNOWN, claim_id=wanted)
+    rows = warehouse.query(_KNOWN, claim_id=[*claim_ids, *matches["matched_claim_id"]])
     known = rows.rows_by_key("claim_id", named=True, include_key=True)
-    earlier: dict[str, list[dict[str, Any]]] = {claim_id: [] for claim_id in claim_ids}
-    for claim_id, matched, similarity in [*((one, one, 1.0) for one in earlier), *matches.rows()]:
-        earlier[claim_id] += [
-            row | {"similarity": similarity}
-            for row in known.get(matched, ())
-            if matched != claim_id or row["review_url"] or row["rating"]
-        ]
+
+    def checks_of(claim_id: str, similarity: float) -> list[dict[str, Any]]:
+        return [row | {"similarity": similarity} for row in known.get(claim_id, ())]
+
+    earlier = {
+        claim_id: [row for row in checks_of(claim_id, 1.0) if row["review_url"] or row["rating"]]
+        for claim_id in claim_ids
+    }
+    for claim_id, matched, similarity in matches.rows():
+        earlier[claim_id] += checks_of(matched, similarity)
     return earlier
 
 

@@ -3,15 +3,14 @@
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict
-from typing import Any
 
 from stancehouse.claims.rumours import Rating, Rumours, Tie
 from stancehouse.clock import now
 from stancehouse.locks import turn
+from stancehouse.warehouse.declaration import RowDict
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.rumours import WORDINGS
 
-Row = dict[str, Any]
 # `Rumours` keeps the last tie between two claims, so the view need not sort them all for that.
 _TIES = "SELECT claim_id, joined_claim_id, how, made, active, row_id FROM {rows} ORDER BY row_id"
 _OF_CLAIMS = """
@@ -54,9 +53,9 @@ def _wordings(
     warehouse: Warehouse,
     rumours: Rumours,
     claim_ids: set[str],
-    new_ratings: Sequence[Row] = (),
-    new_triage: Sequence[Row] = (),
-) -> list[Row]:
+    new_ratings: Sequence[RowDict] = (),
+    new_triage: Sequence[RowDict] = (),
+) -> list[RowDict]:
     """The rows of `wordings` that change once the new ratings and triage are stored."""
     ratings = own_ratings(warehouse, claim_ids)
     for new in new_ratings:
@@ -76,7 +75,7 @@ def _wordings(
     changed = []
     for claim_id in sorted(claim_ids):
         role, lead = rumours.role(claim_id), rumours.lead(claim_id)
-        row: Row = dict.fromkeys(WORDINGS.schema) | {"claim_id": claim_id, "role": role}
+        row: RowDict = dict.fromkeys(WORDINGS.schema) | {"claim_id": claim_id, "role": role}
         if role == "undone" and claim_id in seen:
             row["role"] = None
         elif role not in (None, "undone"):
@@ -87,7 +86,7 @@ def _wordings(
     return changed
 
 
-def _membership(tie: Tie, editor: str | None) -> Row:
+def _membership(tie: Tie, editor: str | None) -> RowDict:
     return tie._asdict() | {"joined_claim_id": tie.into, "editor": editor}
 
 
@@ -95,9 +94,9 @@ def store_edit(
     warehouse: Warehouse,
     editor: str | None,
     ties: Sequence[Tie] = (),
-    ratings: Sequence[Row] = (),
-    triage: Sequence[Row] = (),
-    sightings: Sequence[Row] = (),
+    ratings: Sequence[RowDict] = (),
+    triage: Sequence[RowDict] = (),
+    sightings: Sequence[RowDict] = (),
 ) -> set[str]:
     """Stores an edit as one commit, and returns the claims that it may bear on.
 

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from stancehouse.claims.rumours import Rumours
+from stancehouse.warehouse.declaration import RowDict
 from stancehouse.warehouse.rumours import read_rumours
 from stancehouse.warehouse.store import Warehouse
 
-Row = dict[str, Any]
 # A claim's id and a document's.
 Pair = tuple[str, str]
 
@@ -40,7 +40,7 @@ class Shared:
         self.rumours = read_rumours(warehouse, tied) if tied else Rumours(())
         self._families = {claim_id: self.rumours.family(claim_id) for claim_id in tied}
 
-    def _rows(self, sql: str) -> dict[str, list[Row]]:
+    def _rows(self, sql: str) -> dict[str, list[RowDict]]:
         """For each claim, the rows of its whole family, the oldest first."""
         if not self._families:
             return {}
@@ -54,7 +54,7 @@ class Shared:
         }
 
     @cached_property
-    def _seen(self) -> dict[str, list[Row]]:
+    def _seen(self) -> dict[str, list[RowDict]]:
         return self._rows(_SEEN)
 
     def origins(self, claim_id: str) -> dict[str, list[str]]:
@@ -68,7 +68,7 @@ class Shared:
         }
 
     @cached_property
-    def labels(self) -> dict[Pair, Row]:
+    def labels(self) -> dict[Pair, RowDict]:
         """A page that denies a whole may deny any one part, so `disagree` does not pass a split."""
         labels = {}
         for claim_id, rows in self._rows(_LABELS).items():

@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 from stancehouse.checking.records import Candidate, Case, Judgement
 from stancehouse.claims.flags import facts
+from stancehouse.page_keys import page_key
 from stancehouse.search.exclusions import Exclusions
 from stancehouse.settings import SearchSettings
-from stancehouse.sources import page_key
 from stancehouse.text.sentences import Sentence
 
 
 class Admission(NamedTuple):
-    """`excluded` is the code of why a candidate is no evidence, whatever it says.
+    """Whether a candidate may count as evidence, and what people said of it.
+
+    `excluded` is the code of why a candidate is no evidence, whatever it says.
 
     `label` is its own, or that of the page's earlier version if the change was beside the point.
     """
@@ -118,7 +120,9 @@ def _label(candidate: Candidate, others: Sequence[Candidate]) -> Judgement | Non
     for earlier in others:
         replacement = earlier.document.replacement
         is_version = replacement and replacement.document_id == candidate.document.document_id
-        if is_version and (carried := _carried_label(earlier, candidate)):
+        if not is_version:
+            continue
+        if carried := _carried_label(earlier, candidate):
             return carried
     return None
 

@@ -42,7 +42,10 @@ class Heard(NamedTuple):
 
 @dataclass(frozen=True)
 class Conclusion:
-    """`verdict` is what the evidence gives. It is published only if `status` allows."""
+    """What weighing a claim's case comes to.
+
+    `verdict` is what the evidence gives. It is published only if `status` allows.
+    """
 
     status: str
     verdict: Verdict

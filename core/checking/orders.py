@@ -18,7 +18,9 @@ _NO_DATE = "now"
 
 @dataclass(frozen=True)
 class Order:
-    """`as_of` is a date, `claim` or `now`. Without it a claim keeps its date, so no retry leaks.
+    """How a run was asked to check its claims.
+
+    `as_of` is a date, `claim` or `now`. Without it a claim keeps its date, so no retry leaks.
 
     Claims that were `named` take the order's model, or else the settings'. Those that only came due
     keep their own. With `again`, a claim is searched for though nothing has changed. With `fresh`,

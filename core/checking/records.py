@@ -53,7 +53,10 @@ class StoredClaim:
     rumour_id: str | None = None
 
     def exclusions(self, settings: SearchSettings, pages: Sequence["Document"] = ()) -> Exclusions:
-        """`pages` are those of its origins, which show where a short link has led."""
+        """The tests of what is no evidence for this claim.
+
+        `pages` are those of its origins, which show where a short link has led.
+        """
         origins = (*self.origins, *(page.url for page in pages if page.url))
         texts = tuple(page.text for page in pages)
         return Exclusions(settings, self.text, origins, texts, tuple(self.reviews), self.as_of)
@@ -68,7 +71,10 @@ class Replacement(NamedTuple):
 
 @dataclass(frozen=True)
 class Document:
-    """Only a capture that was got for an as-of date has the day on which it was `captured`."""
+    """A stored version of a page.
+
+    Only a capture that was got for an as-of date has the day on which it was `captured`.
+    """
 
     document_id: str
     url: str | None

@@ -3,11 +3,13 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from stancehouse.addresses import is_web_address
 from stancehouse.checking.records import StoredClaim
+from stancehouse.page_keys import page_id
 from stancehouse.reasons import Reason, reason
 from stancehouse.search.engine import Answer, Hit, Query, failure, fuse
 from stancehouse.settings import SearchSettings
-from stancehouse.sources import SOCIAL_MEDIA, is_on, is_web_address, page_id
+from stancehouse.sources import SOCIAL_MEDIA, is_on
 from stancehouse.web.extraction import Article
 
 # One engine's answers to one claim's queries.

@@ -13,7 +13,7 @@ from stancehouse.claims.intake import Intake, IntakeOptions, take_in
 from stancehouse.claims.reviews import data_feed_rows, page_rows, review_rows
 from stancehouse.errors import InputError
 from stancehouse.files.decoding import decode, read_bytes, read_limited
-from stancehouse.files.grids import delimited_table
+from stancehouse.files.delimited import delimited_table
 from stancehouse.files.objects import json_values, object_table
 from stancehouse.files.rows import Columns, Row, Table, counted
 from stancehouse.files.tables import JSON, TABLE_SUFFIXES, table_in

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 
 from stancehouse.errors import InputError
 from stancehouse.files.rows import Row
-from stancehouse.sources import FACT_CHECKERS, hides_publisher, is_on, original, same_publisher
+from stancehouse.sources import FACT_CHECKERS, is_on, same_publisher
 from stancehouse.web.syndication import Entry, feed_entries, stated_day
+from stancehouse.wrappers import hides_publisher, original
 
 _BEFORE_A_CREDIT = re.compile(r"\s[-–—|]\s")
 

@@ -17,7 +17,10 @@ ROLES = ("lead", "matched", "retired", "undone")
 
 
 class Tie(NamedTuple):
-    """`made` says that the edit brought `into` into being. `row_id` gives its place in time."""
+    """An edit that led one claim into another.
+
+    `made` says that the edit brought `into` into being. `row_id` gives its place in time.
+    """
 
     claim_id: str
     into: str

@@ -38,13 +38,14 @@ _SPLITS = {
 
 def _span(marked: Any, document: str) -> dict[str, int]:
     if isinstance(marked, str):
-        if (start := document.find(quote := marked.strip())) < 0:
+        quote = marked.strip()
+        start = document.find(quote)
+        if start < 0:
             raise InputError("its rationale is not a quote from its document")
         return {"start": start, "end": start + len(quote)}
     with suppress(LookupError, TypeError, ValueError):
-        start, end = map(
-            int, (marked["start"], marked["end"]) if isinstance(marked, dict) else marked
-        )
+        offsets = (marked["start"], marked["end"]) if isinstance(marked, dict) else marked
+        start, end = map(int, offsets)
         if 0 <= start < end <= len(document):
             return {"start": start, "end": end}
     raise InputError("its rationale is neither a quote nor a start and end within its document")

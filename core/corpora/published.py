@@ -58,10 +58,12 @@ def _baly_rows(path: Path, folds: dict[str, str]) -> list[dict[str, Any]]:
 
 def read_baly(folder: Path) -> pl.DataFrame:
     root = folder.parent if folder.name == "dataset" else folder
-    if not (files := sorted((root / "dataset").glob("*.json"))):
+    files = sorted((root / "dataset").glob("*.json"))
+    if not files:
         raise InputError(f"{folder} has no dataset/*.json, as Baly et al.'s corpus does.")
     folds: dict[str, str] = {}
-    if (listing := root / "train_test_splits.txt").exists():
+    listing = root / "train_test_splits.txt"
+    if listing.exists():
         for name, _, ids in (line.partition(":") for line in read_text(listing).splitlines()):
             folds |= dict.fromkeys(ids.split(), name.strip().lower())
     return make_corpus([row for path in files for row in _baly_rows(path, folds)])
@@ -72,7 +74,8 @@ def _fnc_rows(folder: Path, prefix: str, split: str) -> list[dict[str, Any]]:
     documents = {row.text("body").strip(): row.text("document") for row in bodies}
 
     def convert(row: Row) -> dict[str, Any]:
-        if (document := documents.get(row.text("body").strip())) is None:
+        document = documents.get(row.text("body").strip())
+        if document is None:
             raise InputError(f"{prefix}_bodies.csv has no body {row.text('body')}")
         pair = checked_pair(row.text("claim"), document)
         return pair | {

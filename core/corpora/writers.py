@@ -36,7 +36,9 @@ def write_baly(corpus: pl.DataFrame, folder: Path) -> None:
         "claim_key", "claim", "truth", "split", maintain_order=True
     ):
         name = re.sub(r"[^\w-]", "_", key)
-        taken.add((name := f"{name}_{len(taken)}" if name.lower() in taken else name).lower())
+        if name.lower() in taken:
+            name = f"{name}_{len(taken)}"
+        taken.add(name.lower())
         articles, rationales = zip(*map(_by_lines, pairs.iter_rows(named=True)), strict=True)
         record = {
             "id": name,

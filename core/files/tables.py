@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from stancehouse.files.decoding import decode, read_bytes
-from stancehouse.files.grids import delimited_table
+from stancehouse.files.delimited import delimited_table
 from stancehouse.files.objects import json_values, object_table
 from stancehouse.files.parquet import parquet_table
 from stancehouse.files.rows import Columns, Row, Table

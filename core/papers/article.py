@@ -58,5 +58,7 @@ class Article:
         row: list[float] = []
         for part, width in zip(self.parts, (_HEADING, _FEWEST_MIDDLE, _TAIL), strict=True):
             found = [values.get(at, 0) for at in part]
-            row += [*(found + [0] * width)[:width], max(found, default=0)]
+            first = found[:width]
+            padding = [0] * (width - len(first))
+            row += [*first, *padding, max(found, default=0)]
         return row

@@ -69,12 +69,14 @@ class _Topics:
 
 def _network(inputs: Mixed, width: float) -> nn.Sequential:
     sizes = [round(width * size) for size in _LAYERS]
-    layers: list[nn.Module] = [first := MixedLinear(inputs, sizes[0], gain=2)]
+    first = MixedLinear(inputs, sizes[0], gain=2)
     nn.init.constant_(first.bias, _BIAS)
+    layers: list[nn.Module] = [first]
     for size, following in pairwise([*sizes, len(STANCES)]):
-        layers += [nn.ReLU(), layer := nn.Linear(size, following)]
+        layer = nn.Linear(size, following)
         nn.init.kaiming_normal_(layer.weight)
         nn.init.constant_(layer.bias, _BIAS)
+        layers += [nn.ReLU(), layer]
     return nn.Sequential(*layers)
 
 

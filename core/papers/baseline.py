@@ -38,9 +38,10 @@ def _needles(claim: _Text) -> list[tuple[list[str], tuple[int | None, ...]]]:
 def _features(pairs: pl.DataFrame, lemma: Callable[[str], str]) -> np.ndarray:
     @cache
     def described(text: str) -> _Text:
-        lemmas = list(map(lemma, found := tokens(text)))
+        words = tokens(text)
+        lemmas = list(map(lemma, words))
         refuting = [sum(word in kind for word in lemmas) for kind in REFUTING]
-        return _Text(found, " ".join(found), set(lemmas), refuting)
+        return _Text(words, " ".join(words), set(lemmas), refuting)
 
     needles = cache(lambda text: _needles(described(text)))
     rows = []
@@ -54,7 +55,8 @@ def _features(pairs: pl.DataFrame, lemma: Callable[[str], str]) -> np.ndarray:
             for length in lengths:
                 # What a stretch lacks, its beginning lacks too.
                 stretch = document.joined[:length]
-                row.append(len(found := [needle for needle in found if needle in stretch]))
+                found = [needle for needle in found if needle in stretch]
+                row.append(len(found))
         rows.append(row)
     return np.array(rows)
 

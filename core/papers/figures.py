@@ -23,8 +23,8 @@ class Trial(NamedTuple):
 
     @property
     def title(self) -> str:
-        left_out = f" without {', '.join(self.without)}" * bool(self.without)
-        return titled(self.model, self.shown) + left_out
+        title = titled(self.model, self.shown)
+        return f"{title} without {', '.join(self.without)}" if self.without else title
 
 
 # Each trial's predicted stance codes, for the test rows of every split in turn.

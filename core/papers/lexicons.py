@@ -18,7 +18,8 @@ def _lines(folder: Path, name: str) -> list[str]:
     if not found:
         raise ModelUnavailableError(f"The lexicon {name} is not under {folder}. {_WHERE}")
     lines = (line.strip() for line in read_text(found[0]).splitlines())
-    if not (entries := [line for line in lines if words(line) and line[0] not in "#%"]):
+    entries = [line for line in lines if words(line) and line[0] not in "#%"]
+    if not entries:
         raise ModelUnavailableError(f"The lexicon {found[0]} is empty. {_WHERE}")
     return entries
 

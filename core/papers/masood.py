@@ -31,7 +31,7 @@ _EFFECTIVE_ROWS = 1_000
 
 
 class _Step(NamedTuple):
-    """It settles the stances in `settles`, and hands the rest to the next step."""
+    """A classifier that decides the stances in `settles`, and hands the rest to the next."""
 
     features: tuple[str, ...]
     settles: tuple[str, ...]
@@ -89,7 +89,8 @@ class Masood(System):
             answers = np.where(settled, gold[rows], gold[rows][np.argmin(settled)])
             classifier = _classifier(step, answers, seed)
             self._steps.append((step, classifier.fit(self._matrix(blocks, step)[rows], answers)))
-            if not (rows := rows[~settled]).size:
+            rows = rows[~settled]
+            if not rows.size:
                 break
 
     def _matrix(self, blocks: Blocks, step: _Step) -> np.ndarray:
@@ -105,6 +106,7 @@ class Masood(System):
             settles = np.isin(STANCES, step.settles)
             joint += left * found * settles
             left *= (found * ~settles).sum(axis=1, keepdims=True)
-            final = (decided < 0) & settles[answers := found.argmax(axis=1)]
+            answers = found.argmax(axis=1)
+            final = (decided < 0) & settles[answers]
             decided[final] = answers[final]
         return voted(decided[None], joint)

@@ -141,7 +141,8 @@ def _rows(pairs: pl.DataFrame, kit: Toolkit) -> np.ndarray:
         own, (its_meanings, its_hypernyms) = _of_article(article, kit), _meanings(stretches, kit)
         ends = [SequenceMatcher(b=[w.text for w in end], autojunk=False) for end in stretches[::2]]
         for at, claim in zip(rows, claim_rows[rows], strict=True):
-            row = own | _of_pair(headline := headlines[claim], article, kit)
+            headline = headlines[claim]
+            row = own | _of_pair(headline, article, kit)
             row["Bias"] = [bias(headline.text), bias(text)]
             row["W2Vec-Sim"] = its_meanings @ meanings[claim]
             row["Hyp-Sim"] = its_hypernyms[::2] @ hypernyms[claim]
@@ -160,7 +161,10 @@ def _grams_of_ends(document: str) -> list[str]:
 
 
 class MasoodFeatures:
-    """Only the bag of words is fitted: the commonest grams of the training articles' ends."""
+    """Masood and Aker's features.
+
+    Only the bag of words is fitted: the commonest grams of the training articles' ends.
+    """
 
     def __init__(self, train: pl.DataFrame, kit: Toolkit) -> None:
         self._kit = kit

@@ -90,8 +90,12 @@ def paired_test(
     """
     _, codes = np.unique(stories, return_inverse=True)
     credits = [np.bincount(codes, metrics.CREDIT[gold, answers]) for answers in (one, other)]
-    if np.ptp(gaps := credits[0] - credits[1]) == 0:
-        p = float(len(gaps) < 2 or not gaps.any())
+    gaps = credits[0] - credits[1]
+    if len(gaps) < 2 or not gaps.any():
+        p = 1.0
+    elif np.ptp(gaps) == 0:
+        # The same gap in every story has no variance, which the test would divide by.
+        p = 0.0
     else:
         p = float(ttest_rel(*credits).pvalue)
     return p, min(1.0, p * family)

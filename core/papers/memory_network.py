@@ -28,7 +28,9 @@ _PARAGRAPH = re.compile(r"\S(?:[^\r\n]*\S)?")
 
 
 class _Inputs(NamedTuple):
-    """`texts` has a row per pair: its claim, then its paragraphs, as rows of `words`.
+    """Pairs as the network reads them.
+
+    `texts` has a row per pair: its claim, then its paragraphs, as rows of `words`.
 
     Text 0 is the padding. `words` are rows of `table`.
     """
@@ -61,7 +63,8 @@ class _Network(nn.Module):
     def _encoded(self, inputs: _Inputs, texts: torch.Tensor) -> list[torch.Tensor]:
         """Unit vectors by the LSTM and by the CNN, with each distinct text encoded once."""
         distinct, places = texts.unique(return_inverse=True)
-        vectors = inputs.table[words := inputs.words[distinct]]
+        words = inputs.words[distinct]
+        vectors = inputs.table[words]
         last = (words > 0).sum(1).clamp(min=1) - 1
         by_lstm = self.lstm(vectors)[0][torch.arange(len(words)), last]
         by_cnn = self.cnn(vectors.transpose(1, 2)).amax(2)
@@ -135,7 +138,9 @@ class MemoryNetwork(System):
         quotes: list[list[dict[str, Any]]] = []
         for document, merits, row in zip(pairs["document"], scores, probabilities, strict=True):
             quotes.append([])
-            if STANCES[row.argmax()] != "unrelated" and (paragraphs := _paragraphs(document)):
+            if STANCES[row.argmax()] == "unrelated":
+                continue
+            if paragraphs := _paragraphs(document):
                 best = paragraphs[merits[: len(paragraphs)].argmax()]
                 quotes[-1].append({"start": best.start(), "end": best.end(), "text": best.group()})
         return judgements(probabilities, quotes)

@@ -12,7 +12,10 @@ _OBJECTS = ("dobj", "attr", "acomp", "oprd")
 
 
 class Word(NamedTuple):
-    """`part` is `noun`, `verb` or empty. `depth` is the distance from the sentence's root."""
+    """A word of a parsed sentence.
+
+    `part` is `noun`, `verb` or empty. `depth` is the distance from the sentence's root.
+    """
 
     text: str
     lemma: str
@@ -22,7 +25,10 @@ class Word(NamedTuple):
 
 
 class Parse(NamedTuple):
-    """`triples` are lemmas of subject, verb and object. The last may be empty."""
+    """A parsed sentence.
+
+    `triples` are lemmas of subject, verb and object. The last may be empty.
+    """
 
     words: list[Word]
     triples: list[tuple[str, str, str]]

@@ -38,10 +38,11 @@ class _Network(nn.Module):
         super().__init__()
         layers: list[nn.Module] = []
         for at, (filters, padding) in enumerate(_CONVOLUTIONS):
-            convolution = nn.Conv1d(
-                channels, channels := round(width * filters), 3, padding=padding
-            )
-            layers += [convolution, nn.ReLU(), nn.Dropout(0.5), *[nn.MaxPool1d(2)] * (at < _POOLED)]
+            outputs = round(width * filters)
+            layers += [nn.Conv1d(channels, outputs, 3, padding=padding), nn.ReLU(), nn.Dropout(0.5)]
+            if at < _POOLED:
+                layers.append(nn.MaxPool1d(2))
+            channels = outputs
         self.read = nn.Sequential(*layers)
         dense, layers = round(width * _DENSE), []
         for size in (2 * channels, dense, dense):
@@ -74,7 +75,8 @@ class TalosCnn:
                     descend(optimiser, nn.functional.cross_entropy(network(inputs, rows), stances))
                 network.eval()
                 logits = in_batches(len(held), lambda rows: network(inputs, held[rows]))
-                if (score := weighted_accuracy(confusion(gold[held], logits.argmax(1)))) > best:
+                score = weighted_accuracy(confusion(gold[held], logits.argmax(1)))
+                if score > best:
                     best, self._network = float(score), deepcopy(network)
 
     def _inputs(self, pairs: pl.DataFrame) -> _Inputs:

@@ -57,7 +57,8 @@ class WordVectors:
 
     def sequences(self, texts: Sequence[list[str]], length: int) -> tuple[np.ndarray, np.ndarray]:
         """Each text cut or padded to `length`, as rows of a table whose row 0 is the padding."""
-        padded = (word for text in texts for word in [*text, *[""] * length][:length])
+        padding = [""] * length
+        padded = (word for text in texts for word in (text + padding)[:length])
         words, rows = numbered(["", *padded])
         table = np.vstack([np.zeros((1, self.size), np.float32), self.rows(words[1:])])
         return rows[1:].reshape(len(texts), length), table

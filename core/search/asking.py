@@ -22,6 +22,12 @@ from stancehouse.web.extraction import Article
 
 # These keys of an engine's table don't change what it finds.
 _LIMITS = {"enabled", "requests_per_minute", "daily_budget", "timeout_seconds"}
+_REPLY = "reply "
+
+
+def forget_replies(state: State) -> None:
+    """Drops every stored reply of every engine."""
+    state.forget(_REPLY)
 
 
 @dataclass(frozen=True)
@@ -33,10 +39,10 @@ class _Replies:
     fresh: bool
 
     def get(self, question: object) -> Any:
-        return None if self.fresh else self.state.get(f"reply {content_id(question)}")
+        return None if self.fresh else self.state.get(_REPLY + content_id(question))
 
     def put(self, question: object, reply: Any) -> None:
-        self.state.put(f"reply {content_id(question)}", reply, self.seconds)
+        self.state.put(_REPLY + content_id(question), reply, self.seconds)
 
 
 class _Turns:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from stancehouse import limits
-from stancehouse.addresses import is_address
+from stancehouse.addresses import host, is_address
 from stancehouse.clock import now
 from stancehouse.errors import InputError
 from stancehouse.files.dates import date_order, parse_date
@@ -15,7 +15,8 @@ from stancehouse.files.decoding import read_bytes, read_text
 from stancehouse.files.rows import Columns, Rejection, Row, sift, storable
 from stancehouse.files.tables import TABLE_SUFFIXES, load_table
 from stancehouse.ids import content_id
-from stancehouse.sources import host, page_key, source_of
+from stancehouse.page_keys import page_key
+from stancehouse.sources import source_of
 from stancehouse.text.language import script_language
 from stancehouse.web.extraction import Article, extract, own_text
 

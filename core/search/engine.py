@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Protocol
 
-from stancehouse.sources import page_key
+from stancehouse.page_keys import page_key
 from stancehouse.web.extraction import Article
 
 _RANK_DAMPING = 60
@@ -14,7 +14,10 @@ _RANK_DAMPING = 60
 
 @dataclass(frozen=True)
 class Query:
-    """`keywords` is for engines that require every word. `until` may be ignored."""
+    """One question to an engine.
+
+    `keywords` is for engines that require every word. `until` may be ignored.
+    """
 
     text: str
     keywords: str
@@ -46,7 +49,7 @@ class Hit:
 
 @dataclass(frozen=True)
 class Answer:
-    """`outcome` is one of `SEARCH_OUTCOMES`."""
+    """What an engine said to a query. `outcome` is one of `SEARCH_OUTCOMES`."""
 
     outcome: str
     hits: tuple[Hit, ...] = ()

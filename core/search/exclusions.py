@@ -3,17 +3,12 @@
 from dataclasses import dataclass
 from datetime import date
 
+from stancehouse.page_keys import page_key
 from stancehouse.settings import SearchSettings
 from stancehouse.similarity.copies import is_copy, shingles
-from stancehouse.sources import (
-    FACT_CHECKERS,
-    SOCIAL_MEDIA,
-    hides_publisher,
-    is_on,
-    page_key,
-    same_publisher,
-)
+from stancehouse.sources import FACT_CHECKERS, SOCIAL_MEDIA, is_on, same_publisher
 from stancehouse.text.cues import count_denials
+from stancehouse.wrappers import hides_publisher
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from typing import Any
 
 from lxml import etree
 
-from stancehouse.addresses import absolute
+from stancehouse.addresses import absolute, is_web_address
 from stancehouse.errors import InputError
-from stancehouse.sources import is_web_address, page_key
+from stancehouse.page_keys import page_key
 from stancehouse.web.syndication import feed_entries, stated_day
 
 # The most that the sitemap protocol allows, unpacked.

@@ -29,11 +29,11 @@ def _terms(claim: str) -> dict[str, tuple[str, bool]]:
     terms: dict[str, tuple[str, bool]] = {}
     previous = ""
     for token in tokens:
-        if (word := normalise(token)) and is_content(word):
+        word = normalise(token)
+        if word and is_content(word):
             capital = token[0].isupper() and not title_case
-            terms.setdefault(
-                stem(word), (token, capital or word.isdigit() or previous in _BEFORE_NAME)
-            )
+            is_name_or_number = capital or word.isdigit() or previous in _BEFORE_NAME
+            terms.setdefault(stem(word), (token, is_name_or_number))
         previous = stem(word) if word else ""
     return terms
 

@@ -12,6 +12,7 @@ from stancehouse.settings import Settings
 from stancehouse.state import State
 from stancehouse.web.fetcher import redirect_target
 from stancehouse.web.http import Client, Reply, WebError
+from stancehouse.web.pacing import Hold
 
 _MOST_REDIRECTS = 5
 _YEAR_SECONDS = 365 * 86_400
@@ -20,7 +21,10 @@ _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 @dataclass(frozen=True)
 class Download:
-    """`url` is where the redirects ended. `body` is a file, open until the `with` block ends."""
+    """What a poll got.
+
+    `url` is where the redirects ended. `body` is a file, open until the `with` block ends.
+    """
 
     url: str
     headers: Mapping[str, str]
@@ -28,7 +32,9 @@ class Download:
 
 
 class Poller:
-    """Call `done` once what was read is stored. Until then, the next poll asks for it again.
+    """Polls one address, and remembers which version it last gave.
+
+    Call `done` once what was read is stored. Until then, the next poll asks for it again.
 
     `key` names its memory in `state`. Only the host that the user wrote may be on a private
     network, so for an address that a reply named, give the user's own as `chosen_url`.
@@ -48,6 +54,7 @@ class Poller:
         self._url = url
         self._key = key
         self._state = state
+        self._hold = Hold(state, key)
         self._seen: dict[str, Any] = state.get(key) or {}
         self._chosen_host = host(chosen_url or url)
         self._chosen = Client(settings.contact, seconds, max_bytes)
@@ -61,7 +68,7 @@ class Poller:
         """Why the address must not be asked now, if it must not."""
         if self._seen.get("gone"):
             return "it is gone for good"
-        if self._state.get(f"retry-after {self._key}"):
+        if self._hold.ends_at():
             return "it asked us to wait"
         return None
 
@@ -77,7 +84,7 @@ class Poller:
     def _refusal(self, reply: Reply, advice: str | None) -> PollError:
         wait = reply.retry_after
         if wait:
-            self._state.put(f"retry-after {self._key}", True, wait)
+            self._hold.begin(wait)
         cause = f"HTTP {reply.status}: {advice}" if advice else f"HTTP {reply.status}"
         return PollError(cause, transient=reply.status >= 500 and not wait)
 

@@ -25,8 +25,10 @@ class Parcel(Generic[Contents]):
 
 @dataclass(frozen=True)
 class Job:
-    """`flow` names one under `stancehouse.flows`, as `checking:check`, since a command that hands
-    a job to the worker should not spend a second on importing Prefect.
+    """A flow to run, with its parameters.
+
+    `flow` names one under `stancehouse.flows`, as `checking:check`, since a command that hands a
+    job to the worker should not spend a second on importing Prefect.
 
     With a `flow_run_id`, it is a run that Prefect has already made, with parameters of its own.
     """

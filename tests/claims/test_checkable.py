@@ -44,7 +44,8 @@ def test_a_text_past_the_limit_is_refused():
 
 def test_a_long_document_is_left_out_and_the_rest_of_its_file_is_taken(tmp_path):
     rows = [{"text": f"{FACT} " * 6_000}, {"text": FACT, "published": "2024-03-04"}]
-    (path := tmp_path / "speeches.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    path = tmp_path / "speeches.jsonl"
+    path.write_text("\n".join(map(json.dumps, rows)))
     intake = extract_claims(path)
     assert [row["claim_date"] for row in intake.sightings] == [date(2024, 3, 4)]
     (rejection,) = intake.rejections

@@ -197,9 +197,11 @@ def test_a_reworded_rumour_has_one_review_and_a_split_one_has_its_parts(
     reword(page, "The dam opened", "Taxes were raised")
     page.goto(f"/claims/{port}")
     rate(page, "false")
-    reword(page, shut := "The port of Marenna was shut in March")
+    shut = "The port of Marenna was shut in March"
+    reword(page, shut)
     rate(page, "true")
-    cli("export", "claimreview", out := tmp_path / "reviews.json")
+    out = tmp_path / "reviews.json"
+    cli("export", "claimreview", out)
     reviews = json.loads(out.read_text())
     assert sorted(
         (one["claimReviewed"], one["reviewRating"]["alternateName"]) for one in reviews
@@ -387,7 +389,8 @@ def test_what_is_published_has_the_summary_and_quotes_and_nothing_private(
     page.get_by_role("button", name="Save summary").click()
     expect(page.locator("#reply")).to_have_value(re.compile(re.escape(summary)))
     reply = page.locator("#reply").input_value()
-    cli("export", "page", claim_id, out := tmp_path / "page.html")
+    out = tmp_path / "page.html"
+    cli("export", "page", claim_id, out)
     page.goto(out.as_uri())
     expect(page.locator(".note")).to_have_text(summary)
     expect(page.locator("blockquote")).to_have_text(checked["quote"])

@@ -72,7 +72,8 @@ def test_an_evaluation_keeps_its_worst_errors_when_its_corpus_is_replaced(
 ):
     for seed in (1, 2):
         pairs = labelled_pairs(5, seed)
-        (path := tmp_path / "pairs.jsonl").write_text("\n".join(map(json.dumps, pairs)))
+        path = tmp_path / "pairs.jsonl"
+        path.write_text("\n".join(map(json.dumps, pairs)))
         cli("corpus", "add", "mine", path)
         cli("evaluate", "--corpus", "mine", "--model", "majority")
     earlier = warehouse.query("SELECT arg_min(evaluation_id, row_id) FROM evaluations").item()

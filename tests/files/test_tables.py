@@ -111,7 +111,8 @@ def test_binary_and_damaged_text_are_refused(content):
 
 
 def test_a_pair_keeps_its_document_exactly_and_a_bad_one_stops_the_file(tmp_path):
-    (path := tmp_path / "pairs.csv").write_bytes(b'Claim;Document\r\nOil rose;"  One.\r\nTwo."\r\n')
+    path = tmp_path / "pairs.csv"
+    path.write_bytes(b'Claim;Document\r\nOil rose;"  One.\r\nTwo."\r\n')
     assert read_pairs(path)["document"].to_list() == ["  One.\r\nTwo."]
     path.write_text("claim,document\nOil rose,Yes.\nGas fell,\n")
     with pytest.raises(InputError, match="line 3"):

@@ -100,7 +100,8 @@ def test_each_candidates_rule_is_learned_from_its_own_probabilities(monkeypatch)
 def test_a_model_of_two_stances_in_english_keeps_the_rest_when_stored(tmp_path):
     labels = make_corpus([row for row in labelled_pairs(15) if row["stance"] in SIDES])
     (fitted,) = CANDIDATES.fit(labels, [1.0])
-    (path := tmp_path / "model.safetensors").write_bytes(fitted.content)
+    path = tmp_path / "model.safetensors"
+    path.write_bytes(fitted.content)
     model = Trained.load(path, ENCODERS)
     pairs = make_corpus(labelled_pairs(3, seed=1))
     judged = model.judge(pairs)

@@ -170,7 +170,8 @@ def test_a_plain_corpus_takes_rationales_as_quotes_or_offsets(tmp_path):
         {"claim": "Oil rose", "document": "Hi. Oil rose.", "label": label, "rationale": rationale}
         for label, rationale in [("Agrees", "Oil rose."), ("موافق", [[4, 13]])]
     ]
-    (path := tmp_path / "pairs.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    path = tmp_path / "pairs.jsonl"
+    path.write_text("\n".join(map(json.dumps, rows)))
     assert (
         read_corpus(path, "pairs").select("stance", "rationale").rows()
         == [("agree", [{"start": 4, "end": 13}])] * 2

@@ -1,4 +1,6 @@
+import re
 import sys
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -13,19 +15,8 @@ from stancehouse.warehouse.labels import corpus_tables
 from stancehouse.warehouse.registry import load_model, model_for
 
 NAME = "keywords:Keywords"
-EXAMPLE = """\
-from stancehouse.stance.pair_model import PairModel
-
-
-class Keywords(PairModel):
-    def probabilities(self, claim: str, document: str) -> dict[str, float]:
-        claimed, text = claim.lower().split(), document.lower()
-        if sum(word in text for word in claimed) < len(claimed) / 2:
-            return {"unrelated": 1.0}
-        if "false" in text or "not the case" in text:
-            return {"disagree": 0.9, "discuss": 0.1}
-        return {"agree": 0.6, "discuss": 0.4}
-"""
+PAGE = (Path(__file__).parents[2] / "docs/extending.md").read_text(encoding="utf-8")
+EXAMPLE = re.search(r"## A model\n.*?```python\n(.*?)```", PAGE, re.S)[1]
 RETURNING = """\
 from stancehouse.stance.pair_model import PairModel
 class Keywords(PairModel):
@@ -51,7 +42,8 @@ def test_it_predicts_checks_and_is_evaluated(module, cli, add_documents, warehou
     assert "Marwan" in found.rationale[0].text
 
     pairs = labelled_pairs(2)
-    pl.DataFrame(pairs).write_csv(path := tmp_path / "pairs.csv")
+    path = tmp_path / "pairs.csv"
+    pl.DataFrame(pairs).write_csv(path)
     stances = [row["stance"] for row in cli("predict", path, "--model", NAME, "--json").rows]
     assert stances == ["agree", "disagree", "agree", "unrelated"] * 2
 

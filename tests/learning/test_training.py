@@ -13,7 +13,8 @@ from stancehouse.warehouse.labels import corpus_tables
 @pytest.fixture
 def add_corpus(cli, tmp_path):
     def add(name, rows):
-        pl.DataFrame(rows).write_csv(path := tmp_path / "labels.csv")
+        path = tmp_path / "labels.csv"
+        pl.DataFrame(rows).write_csv(path)
         return cli("corpus", "add", name, path, "--format", "pairs", "--json").rows
 
     return add

@@ -55,7 +55,8 @@ def test_the_origin_its_copies_and_social_media_are_not_evidence(
         ("https://m.facebook.com/1", ALSO_AGREES),
         ("https://echo.example/", CLAIM),
     )
-    (path := tmp_path / "c.csv").write_text(f"claim,url\n{CLAIM},http://www.origin.example/story/")
+    path = tmp_path / "c.csv"
+    path.write_text(f"claim,url\n{CLAIM},http://www.origin.example/story/")
     assert cli("check", "--file", path, "--json").rows[0]["verdict"] == "unverified"
     assert set(warehouse.query("SELECT drop_reason FROM pairs").to_series()) == {
         "the claim's origin",
@@ -71,7 +72,8 @@ def test_ratings_move_a_verdict_and_history_keeps_each_step(
     add_documents(*TWO_SOURCES, ("https://three.example/", DISAGREES))
     verdicts = [cli("check", CLAIM, "--json").rows[0]["verdict"]]
     for rating in ("very low", "high"):
-        (path := tmp_path / "r.csv").write_text(f"source,rating\nthree.example,{rating}")
+        path = tmp_path / "r.csv"
+        path.write_text(f"source,rating\nthree.example,{rating}")
         assert "Verdicts that this changed: 1." in cli("sources", "rate", path).out
         verdicts.append(warehouse.query("SELECT verdict FROM claim_statuses").item())
     assert verdicts == ["disputed", "supported", "disputed"]
@@ -114,7 +116,8 @@ def test_as_of_leaves_out_later_and_undated_pages(cli, add_documents):
 def test_earlier_fact_checks_are_shown_across_languages_and_decide_nothing(
     cli, add_documents, tmp_path
 ):
-    (path := tmp_path / "reviews.csv").write_text(
+    path = tmp_path / "reviews.csv"
+    path.write_text(
         "claim,rating,review_url\nأعيد فتح الجسر أمام حركة المرور,صحيح,https://desk.example/1\n"
         f"{CLAIM},True,https://desk.example/2\nApricots cure colds,False,https://desk.example/3\n"
     )

@@ -312,7 +312,8 @@ def test_a_restart_keeps_what_was_set_in_the_ui_and_clears_what_was_left(
     workspace = Warehouse(Workspace(tmp_path / "what? 100%20 #1")).workspace
     settings = 'serve.keep_models = false\nschedules.recheck = "%s"'
     workspace.settings_file.write_text(settings % "30 4 * * *")
-    (project := tmp_path / "project").mkdir()
+    project = tmp_path / "project"
+    project.mkdir()
     (project / ".env").write_text(
         f"PREFECT_SERVER_DATABASE_CONNECTION_URL=sqlite+aiosqlite:///{project}/theirs.db\n"
         "PREFECT_SERVER_API_AUTH_STRING=their:password"
@@ -349,22 +350,17 @@ def test_a_users_own_server_with_sign_in(warehouse, user_environment, tmp_path):
     own = {"PREFECT_HOME": str(tmp_path), "PREFECT_API_URL": f"http://127.0.0.1:{port}/api"}
     guarded = {"PREFECT_SERVER_API_AUTH_STRING": "desk:hush", "PREFECT_SERVER_UI_ENABLED": "false"}
     command = [sys.executable, "-m", "stancehouse.flows.runtime.server_process", str(port)]
+
+    def refusal():
+        """What a command says, once the server is up."""
+        compact = [*command_for(workspace), "compact"]
+        run = subprocess.run(compact, env=user_environment | own, capture_output=True, text=True)
+        return None if "does not answer" in run.stderr else run.stderr
+
     with subprocess.Popen(command, stdin=subprocess.PIPE, env=user_environment | own | guarded):
-        refused = eventually(
-            lambda: (
-                (
-                    error := subprocess.run(
-                        [*command_for(workspace), "compact"],
-                        env=user_environment | own,
-                        capture_output=True,
-                        text=True,
-                    ).stderr
-                )
-                and "does not answer" not in error
-                and error
-            )
-        )
-        assert (refused.count("\n"), "PREFECT_API_AUTH_STRING" in refused) == (1, True)
+        refused = eventually(refusal)
+        assert refused.count("\n") == 1
+        assert "PREFECT_API_AUTH_STRING" in refused
         signed_in = user_environment | own | {"PREFECT_API_AUTH_STRING": "desk:hush"}
         with serving(workspace, signed_in, auth=("desk", "hush")) as served:
             names = [row["name"] for row in served.ask("POST", "/deployments/filter").json()]

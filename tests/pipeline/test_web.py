@@ -92,7 +92,8 @@ def test_rechecks_come_at_growing_intervals_and_a_failed_one_changes_nothing(
 
 
 def test_the_inbox_waits_for_a_file_being_written_and_sets_a_bad_one_aside(cli, warehouse):
-    (inbox := warehouse.workspace.inbox).mkdir()
+    inbox = warehouse.workspace.inbox
+    inbox.mkdir()
     files = {
         "good.csv": "claim\nOil rose",
         "bad.csv": "a,b\n1,2",

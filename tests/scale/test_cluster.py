@@ -78,7 +78,8 @@ def test_a_check_equals_a_local_one_though_a_worker_is_killed_at_work(
 ):
     client, workers = cluster
     rows, other = pl.DataFrame(labelled_pairs(6)), spread(warehouse, cluster)
-    rows.select(text="document").write_csv(path := tmp_path / "documents.csv")
+    path = tmp_path / "documents.csv"
+    rows.select(text="document").write_csv(path)
     for one in (warehouse, other):
         cli("archive", "add", path, "-w", one.workspace.root)
 

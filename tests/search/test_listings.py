@@ -100,7 +100,8 @@ def test_an_entity_bomb_is_refused(body, encoding):
 
 
 def test_a_sitemap_cannot_read_a_file(tmp_path):
-    (secret := tmp_path / "secret").write_text("hush")
+    secret = tmp_path / "secret"
+    secret.write_text("hush")
     sitemap = (
         f'<!DOCTYPE x [<!ENTITY file SYSTEM "{secret.as_uri()}">]>'
         f"<urlset><url><loc>{SITE}/&file;</loc></url></urlset>"

@@ -7,7 +7,9 @@ import pytest
 from hypothesis import example, given, seed
 from hypothesis import strategies as st
 
+from stancehouse.addresses import host
 from stancehouse.ids import content_id
+from stancehouse.page_keys import page_key
 from stancehouse.search.documents import SUFFIXES, make_document, read_documents
 from stancehouse.search.exclusions import Exclusions
 from stancehouse.settings import SearchSettings
@@ -15,15 +17,13 @@ from stancehouse.sources import (
     FACT_CHECKERS,
     SOCIAL_MEDIA,
     UNKNOWN_PUBLISHER,
-    hides_publisher,
-    host,
     is_on,
-    page_key,
     publisher,
     same_publisher,
     source_of,
 )
 from stancehouse.web.extraction import Article
+from stancehouse.wrappers import hides_publisher
 
 PAGE = "https://ar.salt-wire.example/mills/7?part=2"
 BARE = PAGE.removeprefix("https://")
@@ -209,11 +209,13 @@ def test_different_escaped_values_have_different_keys(values):
 
 @pytest.mark.parametrize("heading", ["publish_date", "Publication Date", "pubDate", "وقت النشر"])
 def test_a_documents_date_is_found_under_its_usual_headings(tmp_path, heading):
-    (path := tmp_path / "a.jsonl").write_text(json.dumps({"text": "Salt.", heading: "2025-02-17"}))
+    path = tmp_path / "a.jsonl"
+    path.write_text(json.dumps({"text": "Salt.", heading: "2025-02-17"}))
     reading = read_documents(path)
     assert (reading.documents[0]["published"], reading.notes) == (date(2025, 2, 17), [])
 
 
 def test_a_table_with_no_known_date_column_says_so(tmp_path):
-    (path := tmp_path / "a.csv").write_text("text,when\nSalt.,2025-02-17\n")
+    path = tmp_path / "a.csv"
+    path.write_text("text,when\nSalt.,2025-02-17\n")
     assert "call it `published`" in read_documents(path).notes[-1]

@@ -116,6 +116,7 @@ def test_predict_stores_nothing_and_refuses_empty_text(predict, tmp_path):
 
 def test_weights_are_small_and_a_damaged_file_is_named(tmp_path):
     assert starter_path("accurate").stat().st_size < 3 * 2**20
-    (path := tmp_path / "model.safetensors").write_bytes(starter_path("fast").read_bytes()[:-100])
+    path = tmp_path / "model.safetensors"
+    path.write_bytes(starter_path("fast").read_bytes()[:-100])
     with pytest.raises(ModelUnavailableError, match="damaged"):
         Trained.load(path, EncoderSettings())

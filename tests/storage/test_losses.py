@@ -151,7 +151,8 @@ def test_an_older_warehouse_under_a_newer_index_keeps_its_verdicts(
     add_documents(*((f"https://s{n}.example/a", f"{CLAIM} {n}, {CLAIM}.") for n in range(40)))
     shutil.rmtree(checked.root)
     shutil.copytree(tmp_path / "older", checked.root)
-    (path := tmp_path / "one.txt").write_text(UNRELATED)
+    path = tmp_path / "one.txt"
+    path.write_text(UNRELATED)
     assert "In all: 3." in cli("archive", "add", path).out
     rows = cli("check", CLAIM, f"{CLAIM} after repairs", "--json").rows
     assert [len(row["evidence"]) for row in rows] == [2, 2]

@@ -153,7 +153,8 @@ def test_a_damaged_file_is_named(warehouse):
 
 def test_a_newer_format_is_refused_untouched_and_a_typo_creates_nothing(warehouse, tmp_path):
     (warehouse.root / "format.json").write_text(json.dumps({"format": 99}))
-    (views := warehouse.workspace.root / "views.sql").write_text("newer")
+    views = warehouse.workspace.root / "views.sql"
+    views.write_text("newer")
     with pytest.raises(WarehouseError, match="format 99"):
         Warehouse(warehouse.workspace)
     with pytest.raises(InputError, match="no workspace"):

@@ -27,9 +27,8 @@ def test_a_record_counts_other_claims_only():
 
 
 def test_ratings_are_read_as_words_or_weights(tmp_path):
-    (path := tmp_path / "r.csv").write_text(
-        "Site;Rating\nhttps://www.A.example/;HIGH\nb.example;0,5\n"
-    )
+    path = tmp_path / "r.csv"
+    path.write_text("Site;Rating\nhttps://www.A.example/;HIGH\nb.example;0,5\n")
     assert {r["source"]: r["weight"] for r in read_source_ratings(path)} == {
         "a.example": 1.25,
         "b.example": 0.5,
