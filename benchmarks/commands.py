@@ -57,8 +57,8 @@ def fresh_cache(folder: Path) -> None:
 def standing_server(folder: Path) -> Iterator[None]:
     """One Prefect server for all that follows, in this process or in its children."""
     before = dict(os.environ)
-    with prefect_server(Workspace(folder / "server")) as wait_until_ready:
-        wait_until_ready()
+    with prefect_server(Workspace(folder / "server")) as server:
+        server.wait_until_ready()
         yield
     os.environ.clear()
     os.environ.update(before)

@@ -1,6 +1,5 @@
 """`serve` and `dashboard`."""
 
-import os
 import signal
 import sys
 import threading
@@ -66,7 +65,7 @@ def serve(
     from stancehouse.warehouse.store import Warehouse
 
     found = find_workspace(workspace)
-    settings, users_server = found.settings, bool(os.environ.get("PREFECT_API_URL"))
+    settings = found.settings
     Warehouse(found)
     found.inbox.mkdir(exist_ok=True)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
@@ -77,13 +76,13 @@ def serve(
             raise StancehouseError(f"`serve` is already running for {found.root}.") from None
         note("Starting.")
         prefect_port = settings.serve.prefect_port if prefect_port is None else prefect_port
-        wait_until_ready = stack.enter_context(prefect_server(found, prefect_port))
+        server = stack.enter_context(prefect_server(found, prefect_port))
         from stancehouse.flows.runtime import deployments, dispatching, running
 
         deployments.cron_schedules(found)
-        wait_until_ready()
+        server.wait_until_ready()
         running.require_server()
-        api_url = os.environ["PREFECT_API_URL"]
+        api_url, users_server = server.api_url, server.was_given
         if not users_server:
             stack.enter_context(announced(found, api_url))
         workers = stack.enter_context(closing(WorkerHost(found, settings.serve.keep_models)))

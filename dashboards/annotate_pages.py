@@ -4,20 +4,21 @@ from fastapi import APIRouter, Request, Response
 
 from stancehouse.dashboards.access import Annotator, Text, go
 from stancehouse.dashboards.desk import CurrentDesk
-from stancehouse.dashboards.pair_forms import Row, Ticked, chosen_label, find_pair
+from stancehouse.dashboards.pair_forms import Ticked, chosen_label, find_pair
 from stancehouse.dashboards.rendering import page
 from stancehouse.text.sentences import split_sentences
 from stancehouse.warehouse import annotation_queue, labelling
+from stancehouse.warehouse.declaration import RowDict
 
 router = APIRouter(prefix="/annotate")
 
 
-def _go_to(pair: Row) -> Response:
+def _go_to(pair: RowDict) -> Response:
     """Each pair has an address of its own, so that Back returns to the same pair."""
     return go(f"/annotate/{pair['claim_id']}/{pair['document_id']}")
 
 
-def _vote_on(pair: Row, votes: list[Row]) -> Row | None:
+def _vote_on(pair: RowDict, votes: list[RowDict]) -> RowDict | None:
     return next((vote for vote in votes if vote["pair_id"] == pair["pair_id"]), None)
 
 

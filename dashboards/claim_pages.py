@@ -7,6 +7,7 @@ from urllib.parse import urlencode, urlsplit
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response
 
+from stancehouse.addresses import is_web_address
 from stancehouse.claims.flags import FLAGS
 from stancehouse.dashboards.access import EDITORS_ONLY, Editor, Text, go
 from stancehouse.dashboards.accounts import checked_name
@@ -17,7 +18,6 @@ from stancehouse.dashboards.rendering import LANGUAGE_COOKIE, page
 from stancehouse.dashboards.rumour_view import rumour_view
 from stancehouse.errors import InputError
 from stancehouse.names import LANGUAGES, STATUSES, VERDICTS
-from stancehouse.sources import is_web_address
 from stancehouse.state import State
 from stancehouse.warehouse import editing, origins
 from stancehouse.web.extraction import Article

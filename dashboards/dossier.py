@@ -1,17 +1,16 @@
 """Everything about one claim, for its page and its report."""
 
 import os
-from typing import Any
 
 from stancehouse.dashboards.rendering import templates
 from stancehouse.errors import InputError
 from stancehouse.flows.runtime.server import serving_url
 from stancehouse.names import STANCES
+from stancehouse.warehouse.declaration import RowDict
 from stancehouse.warehouse.reports import earlier_checks
 from stancehouse.warehouse.sharing import Shared
 from stancehouse.warehouse.store import Warehouse
 
-Row = dict[str, Any]
 _CONTEXT_CHARACTERS = 180
 _OTHER_RESULTS = """
     SELECT document_id, drop_reason AS reason,
@@ -23,7 +22,7 @@ _OTHER_RESULTS = """
 """
 
 
-def in_context(text: str, spans: list[Row]) -> list[tuple[str, bool]]:
+def in_context(text: str, spans: list[RowDict]) -> list[tuple[str, bool]]:
     """The rationale's sentences with some text around them, as pieces that are marked or not."""
     pieces: list[tuple[str, bool]] = []
     at = 0
@@ -46,7 +45,7 @@ def _run_url(warehouse: Warehouse, flow_run_id: str | None) -> str | None:
     return f"{interface}/runs/flow-run/{flow_run_id}" if interface and flow_run_id else None
 
 
-def dossier(warehouse: Warehouse, claim_id: str) -> Row:
+def dossier(warehouse: Warehouse, claim_id: str) -> RowDict:
     only = [claim_id]
     if (claims := warehouse.query("FROM claim_states", claim_id=only)).is_empty():
         raise InputError("There is no such claim.")

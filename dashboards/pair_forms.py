@@ -1,6 +1,6 @@
 """Reads the form on which annotators and editors label a pair."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import polars as pl
 from fastapi import Form, HTTPException
@@ -10,13 +10,13 @@ from stancehouse.errors import InputError
 from stancehouse.ids import content_id
 from stancehouse.warehouse import labelling
 from stancehouse.warehouse.annotation_queue import with_texts
+from stancehouse.warehouse.declaration import RowDict
 from stancehouse.warehouse.store import Warehouse
 
-Row = dict[str, Any]
 Ticked = Annotated[list[str] | None, Form()]
 
 
-def find_pair(warehouse: Warehouse, claim_id: str, document_id: str) -> Row:
+def find_pair(warehouse: Warehouse, claim_id: str, document_id: str) -> RowDict:
     """A pair's ids and texts."""
     ids = {"claim_id": claim_id, "document_id": document_id}
     pairs = with_texts(warehouse, pl.DataFrame([ids]))
@@ -25,7 +25,7 @@ def find_pair(warehouse: Warehouse, claim_id: str, document_id: str) -> Row:
     return pairs.row(0, named=True) | {"pair_id": content_id(claim_id, document_id)}
 
 
-def chosen_label(pair: Row, stance: str, marks: list[str] | None) -> Row:
+def chosen_label(pair: RowDict, stance: str, marks: list[str] | None) -> RowDict:
     """The label that a form gives. Each mark is a sentence's `start:end`."""
     try:
         spans = [(int(start), int(end)) for start, end in (mark.split(":") for mark in marks or ())]

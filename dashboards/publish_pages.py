@@ -1,6 +1,6 @@
 """An editor's public summary, and the reader's page and the reply that are made from it."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
@@ -11,14 +11,14 @@ from stancehouse.dashboards.desk import CurrentDesk
 from stancehouse.dashboards.rendering import page, templates
 from stancehouse.errors import InputError
 from stancehouse.warehouse import publishing
+from stancehouse.warehouse.declaration import RowDict
 from stancehouse.warehouse.publishing import Quote
 from stancehouse.warehouse.store import Warehouse
 
-Row = dict[str, Any]
 router = APIRouter(prefix="/claims/{claim_id}/publish", dependencies=EDITORS_ONLY)
 
 
-def _rendered(warehouse: Warehouse, rumour: Row, template: str) -> str:
+def _rendered(warehouse: Warehouse, rumour: RowDict, template: str) -> str:
     """In the claim's language, whatever the editor's."""
     desk = warehouse.workspace.settings.desk
     values = {
@@ -40,7 +40,7 @@ def readers_page(warehouse: Warehouse, claim_id: str) -> str:
 
 
 def _form(
-    request: Request, warehouse: Warehouse, claim_id: str, unsaved: Row | None = None
+    request: Request, warehouse: Warehouse, claim_id: str, unsaved: RowDict | None = None
 ) -> Response:
     """`unsaved` is a summary that a colleague's change overtook. It stays in the form."""
     rumour = publishing.rated_rumour(warehouse, claim_id)

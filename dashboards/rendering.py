@@ -10,9 +10,9 @@ import jinja2
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 
+from stancehouse.addresses import is_web_address
 from stancehouse.dashboards import translation
 from stancehouse.reasons import Reason, clauses, from_rows, sentences
-from stancehouse.sources import is_web_address
 
 FOLDER = Path(__file__).parent
 LANGUAGE_COOKIE = "stancehouse-language"

@@ -12,11 +12,12 @@ from stancehouse.annotation.highlights import whole_sentences
 from stancehouse.annotation.votes import Span
 from stancehouse.dashboards.access import Editor, Text, go
 from stancehouse.dashboards.desk import CurrentDesk
-from stancehouse.dashboards.pair_forms import Row, Ticked, chosen_label, find_pair
+from stancehouse.dashboards.pair_forms import Ticked, chosen_label, find_pair
 from stancehouse.dashboards.rendering import page
 from stancehouse.errors import InputError
 from stancehouse.text.sentences import split_sentences
 from stancehouse.warehouse import labelling
+from stancehouse.warehouse.declaration import RowDict
 from stancehouse.warehouse.sharing import Shared
 from stancehouse.warehouse.store import Warehouse
 
@@ -32,7 +33,7 @@ _RULING = "FROM rulings WHERE stance IS NOT NULL"
 _QUOTED = "SELECT rationale FROM evidence WHERE document_id = ?"
 
 
-def _ruling(warehouse: Warehouse, pair: Row) -> Row | None:
+def _ruling(warehouse: Warehouse, pair: RowDict) -> RowDict | None:
     """The ruling that counts for a pair, which may have been made on another wording."""
     claim_id, document_id = pair["claim_id"], pair["document_id"]
     label = Shared(warehouse, [claim_id]).labels.get((claim_id, document_id))
@@ -42,11 +43,11 @@ def _ruling(warehouse: Warehouse, pair: Row) -> Row | None:
     return next(rulings.iter_rows(named=True), None)
 
 
-def _version(ruling: Row | None) -> str:
+def _version(ruling: RowDict | None) -> str:
     return str(ruling["row_id"]) if ruling else _NO_RULING
 
 
-def _is_overtaken(label: Row, seen: str, ruling: Row | None) -> bool:
+def _is_overtaken(label: RowDict, seen: str, ruling: RowDict | None) -> bool:
     """Whether the ruling changed after a page showed it, and to something other than `label`."""
     if seen in ("", _version(ruling)):
         return False
@@ -60,19 +61,19 @@ def _ruling_turn(warehouse: Warehouse) -> FileLock:
     return FileLock(warehouse.workspace.lock("rulings"))
 
 
-def _about(warehouse: Warehouse, sql: str, pair: Row) -> Row | None:
+def _about(warehouse: Warehouse, sql: str, pair: RowDict) -> RowDict | None:
     rows = warehouse.query(sql, [pair["document_id"]], claim_id=[pair["claim_id"]])
     return next(rows.iter_rows(named=True), None)
 
 
-def _marked_by_all(markers: dict[Span, list[Row]], votes: list[Row]) -> Collection[Span]:
+def _marked_by_all(markers: dict[Span, list[RowDict]], votes: list[RowDict]) -> Collection[Span]:
     """The sentences that every voter who marked any has marked."""
     marking = [vote for vote in votes if vote["rationale"]]
     return {span for span, voters in markers.items() if len(voters) == len(marking)}
 
 
 def _pair_page(
-    request: Request, warehouse: Warehouse, pair: Row, back: str, unsaved: Row | None = None
+    request: Request, warehouse: Warehouse, pair: RowDict, back: str, unsaved: RowDict | None = None
 ) -> Response:
     """`unsaved` is a ruling that a colleague's overtook. Its sentences stay ticked."""
     ruling, sentences = _ruling(warehouse, pair), split_sentences(pair["text"])

@@ -1,15 +1,15 @@
 """What a claim's page shows of its rumour."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote
 
 from stancehouse.claims.rumours import Rumours
 from stancehouse.claims.sameness import kinship
+from stancehouse.warehouse.declaration import RowDict
 from stancehouse.warehouse.origins import origins_of
 from stancehouse.warehouse.store import Warehouse
 
-Row = dict[str, Any]
 _SHOWN_WORDINGS = 50
 _CLAIMS = "SELECT claim_id, text, rumour_id, dismissed FROM claim_states WHERE wanted"
 _RATINGS = "SELECT rating, note, editor, recorded_at FROM rating_history ORDER BY row_id DESC"
@@ -27,12 +27,12 @@ class RumourView(NamedTuple):
     `origins` says of each address whether it is removed.
     """
 
-    successors: list[Row]
+    successors: list[RowDict]
     was_split: bool
-    wordings: list[Row]
+    wordings: list[RowDict]
     wording_count: int
-    likely: list[Row]
-    ratings: list[Row]
+    likely: list[RowDict]
+    ratings: list[RowDict]
     picture: str | None
     origins: dict[str, bool]
 
@@ -44,7 +44,7 @@ class RumourView(NamedTuple):
 
 
 def rumour_view(
-    warehouse: Warehouse, claim: Row, rumours: Rumours, earlier: Sequence[Row]
+    warehouse: Warehouse, claim: RowDict, rumours: Rumours, earlier: Sequence[RowDict]
 ) -> RumourView:
     """`earlier` are the claims like this one, with their `similarity`."""
     claim_id = claim["claim_id"]

@@ -1,7 +1,6 @@
 """The rows that record a claim's progress, its pairs and its conclusion."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import polars as pl
 
@@ -11,14 +10,14 @@ from stancehouse.checking.records import LastSearch, StoredClaim
 from stancehouse.ids import content_id
 from stancehouse.reasons import WORDING, Reason, clauses, sentences, to_rows
 from stancehouse.verdict.weighing import Verdict
+from stancehouse.warehouse.declaration import RowDict
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.checking import PAIRS
 
-Row = dict[str, Any]
 _SHARE_DIGITS = 4
 
 
-def gathering_row(claim: StoredClaim, search: LastSearch) -> Row:
+def gathering_row(claim: StoredClaim, search: LastSearch) -> RowDict:
     progress = claim.progress
     return {
         "claim_id": claim.claim_id,
@@ -35,7 +34,7 @@ def gathering_row(claim: StoredClaim, search: LastSearch) -> Row:
     }
 
 
-def check_row(claim: StoredClaim, status: str, problems: Sequence[Reason], basis: str) -> Row:
+def check_row(claim: StoredClaim, status: str, problems: Sequence[Reason], basis: str) -> RowDict:
     return {
         "claim_id": claim.claim_id,
         "status": status,
@@ -48,7 +47,7 @@ def check_row(claim: StoredClaim, status: str, problems: Sequence[Reason], basis
     }
 
 
-def pair_rows(claim_id: str, admissions: Iterable[Admission]) -> list[Row]:
+def pair_rows(claim_id: str, admissions: Iterable[Admission]) -> list[RowDict]:
     """A row for each candidate that has been scored."""
     rows = []
     for admission in admissions:
@@ -69,14 +68,14 @@ def pair_rows(claim_id: str, admissions: Iterable[Admission]) -> list[Row]:
     return rows
 
 
-def changed_pairs(warehouse: Warehouse, rows: list[Row]) -> pl.DataFrame:
+def changed_pairs(warehouse: Warehouse, rows: list[RowDict]) -> pl.DataFrame:
     """Those of these rows of `pairs` that differ from what is stored."""
     pairs = PAIRS.frame(rows)
     stored = PAIRS.frame(warehouse.query("FROM pairs", claim_id=pairs["claim_id"].unique()))
     return pairs.join(stored, pairs.columns, "anti", nulls_equal=True, maintain_order="left")
 
 
-def _evidence_item(heard: Heard, verdict: Verdict) -> Row:
+def _evidence_item(heard: Heard, verdict: Verdict) -> RowDict:
     page = heard.page
     note = verdict.notes.get(page.document_id, "labelled" if page.labelled else None)
     return {
@@ -95,11 +94,11 @@ def _evidence_item(heard: Heard, verdict: Verdict) -> Row:
     }
 
 
-def _strongest_first(item: Row) -> tuple[float, bool, float, str]:
+def _strongest_first(item: RowDict) -> tuple[float, bool, float, str]:
     return -item["share"], item["stance"] == "discuss", -item["probability"], item["document_id"]
 
 
-def verdict_row(claim_id: str, model_version: str, conclusion: Conclusion) -> Row:
+def verdict_row(claim_id: str, model_version: str, conclusion: Conclusion) -> RowDict:
     verdict = conclusion.verdict
     items = [_evidence_item(heard, verdict) for heard in conclusion.heard]
     return {
@@ -114,7 +113,7 @@ def verdict_row(claim_id: str, model_version: str, conclusion: Conclusion) -> Ro
     }
 
 
-def withdrawal_row(claim_id: str, model_version: str, why: Reason) -> Row:
+def withdrawal_row(claim_id: str, model_version: str, why: Reason) -> RowDict:
     """The row of `verdicts` that takes the last one back."""
     return {
         "claim_id": claim_id,

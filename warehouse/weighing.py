@@ -7,21 +7,22 @@ from typing import Any
 
 import polars as pl
 
+from stancehouse.addresses import host
 from stancehouse.checking.concluding import Conclusion, conclude, weighing_basis
 from stancehouse.checking.records import StoredClaim
 from stancehouse.ids import content_id
 from stancehouse.locks import turn
 from stancehouse.reasons import reason
-from stancehouse.sources import host, original
 from stancehouse.verdict.record import record_on
 from stancehouse.verdict.reliability import Reliability
 from stancehouse.warehouse import case_rows
-from stancehouse.warehouse.case_rows import Row
 from stancehouse.warehouse.cases import searched_cases
+from stancehouse.warehouse.declaration import RowDict
 from stancehouse.warehouse.source_records import read_reliability
 from stancehouse.warehouse.store import Batch, Warehouse
 from stancehouse.warehouse.tables import TABLES
 from stancehouse.warehouse.tables.checking import CHECKS, VERDICT_TABLE
+from stancehouse.wrappers import original
 
 _PUBLISHED = ("checked", "needs_editor")
 ReadWeights = Callable[[Warehouse], Reliability]
@@ -40,7 +41,7 @@ def weighing_turn(warehouse: Warehouse) -> AbstractContextManager[None]:
     return turn(warehouse.workspace.lock("weigh"))
 
 
-def _weighing_row(claim: StoredClaim, conclusion: Conclusion, through: str, basis: str) -> Row:
+def _weighing_row(claim: StoredClaim, conclusion: Conclusion, through: str, basis: str) -> RowDict:
     pages = [heard.page for heard in conclusion.heard]
     record = {} if claim.truth is None else record_on(pages, claim.truth)
     weighed = [
@@ -80,7 +81,7 @@ class _Standing:
         verdict = self._verdicts.get(claim_id, {}).get("verdict")
         return status, verdict if status in _PUBLISHED else None
 
-    def new_verdict(self, claim: StoredClaim, conclusion: Conclusion) -> Row | None:
+    def new_verdict(self, claim: StoredClaim, conclusion: Conclusion) -> RowDict | None:
         """The row to add to `verdicts`, if anything in it is new."""
         standing = self._verdicts.get(claim.claim_id)
         if conclusion.is_published and claim.reader:
@@ -91,7 +92,7 @@ class _Standing:
         version = standing["model_version"]
         return case_rows.withdrawal_row(claim.claim_id, version, reason("withdrawn"))
 
-    def new_check(self, claim: StoredClaim, conclusion: Conclusion, basis: str) -> Row | None:
+    def new_check(self, claim: StoredClaim, conclusion: Conclusion, basis: str) -> RowDict | None:
         """The row to add to `checks`, if there has been another search or anything in it is new."""
         if claim.last_search is None:
             return None

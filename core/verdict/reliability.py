@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from stancehouse.addresses import is_address, is_under
+from stancehouse.addresses import host, is_address, is_under
 from stancehouse.errors import InputError
 from stancehouse.files.rows import Columns, Row, all_or_nothing
 from stancehouse.files.tables import read_table
-from stancehouse.sources import host, original, source_of
+from stancehouse.sources import source_of
 from stancehouse.text.normalise import normalise, words
 from stancehouse.verdict.rule import HIGH_RATING, RECORD_MAX_WEIGHT, RECORD_PRIOR_CLAIMS
+from stancehouse.wrappers import original
 
 _SATIRE = "satire|satirical|parody|ساخر|ساخرة|سخرية"
 _RATINGS = {

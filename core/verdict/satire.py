@@ -4,13 +4,16 @@ import re
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-from stancehouse.sources import host, is_on, original, page_key
+from stancehouse.addresses import host
+from stancehouse.page_keys import page_key
+from stancehouse.sources import is_on
 from stancehouse.text.normalise import normalise, words
 from stancehouse.text.sentences import split_sentences
 from stancehouse.text.stems import stems
 from stancehouse.verdict.evidence import Evidence
 from stancehouse.verdict.patterns import either
 from stancehouse.verdict.voices import grouped, one_story
+from stancehouse.wrappers import original
 
 SATIRE_SITES = frozenset(
     """

@@ -1,6 +1,5 @@
 """Runs a command's flows: in `serve`'s warm worker if that can take them, and else here."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from shutil import disk_usage
@@ -9,7 +8,7 @@ from typing import Any
 from stancehouse.errors import InputError, NothingAnsweredError, WarehouseError
 from stancehouse.expectations.runner import great_expectations
 from stancehouse.flows.runtime.jobs import Job
-from stancehouse.flows.runtime.server import prefect_server, serving_url
+from stancehouse.flows.runtime.server import prefect_server
 from stancehouse.flows.runtime.worker import NotTakenError, announced_worker
 from stancehouse.plugins import is_class_name
 from stancehouse.warehouse.store import Warehouse
@@ -23,20 +22,18 @@ _NEVER_HANDED_OVER = "reproducing:"
 @contextmanager
 def running_here(workspace: Workspace) -> Iterator[Callable[[Job], Any]]:
     """Yields what runs jobs in this process. All of them share one Prefect server."""
-    built_in = not os.environ.get("PREFECT_API_URL")
-    starting = built_in and not serving_url(workspace)
-    with prefect_server(workspace) as wait_until_ready:
+    with prefect_server(workspace) as server:
         from stancehouse.flows.runtime import running
 
-        if starting:
+        if server.is_new:
             # Seconds of imports that any commit needs, done while the server starts.
             great_expectations()
-        wait_until_ready()
+        server.wait_until_ready()
         running.require_server()
         try:
             yield lambda job: running.run_job(workspace, job)
         finally:
-            if built_in:
+            if not server.was_given:
                 with suppress(Exception):
                     running.wait_until_recorded()
 
