@@ -16,6 +16,18 @@ class ModelUnavailableError(StancehouseError):
     """A model can't be downloaded or loaded."""
 
 
+class MissingExtraError(ModelUnavailableError):
+    """A library of one of the package's extras is not installed."""
+
+    def __init__(self, library: str, extra: str) -> None:
+        super().__init__(library, extra)
+
+    def __str__(self) -> str:
+        library, extra = self.args
+        command = f'pip install ".[{extra}]"'
+        return f"{library} is not installed. In a clone of stancehouse, run `{command}`."
+
+
 class WarehouseError(StancehouseError):
     """The warehouse can't be read or written."""
 

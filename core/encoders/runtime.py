@@ -3,16 +3,24 @@
 import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
 from stancehouse.encoders.cache import VectorCache
 from stancehouse.encoders.download import locate
-from stancehouse.errors import ModelUnavailableError
+from stancehouse.errors import MissingExtraError, ModelUnavailableError
 from stancehouse.text.normalise import tidy
 
 _BATCH_TOKENS = {"cpu": 1_536, "cuda": 16_384, "mps": 8_192}
+
+
+def require_torch(extra: str) -> None:
+    """Stops unless torch and transformers are there, and names the extra to install."""
+    for library in ("torch", "transformers"):
+        if find_spec(library) is None:
+            raise MissingExtraError(library, extra)
 
 
 def cpu_precision() -> str:

@@ -5,13 +5,14 @@ from collections.abc import Collection
 import numpy as np
 import polars as pl
 
+from stancehouse.encoders.runtime import require_torch
 from stancehouse.errors import InputError
 from stancehouse.evaluation.folds import Split
 from stancehouse.ids import content_id
 from stancehouse.papers.figures import Trial
 from stancehouse.papers.system import System, is_english
 from stancehouse.papers.tokens import arabic_share, content_words
-from stancehouse.papers.toolkit import Toolkit, require_torch
+from stancehouse.papers.toolkit import Toolkit
 from stancehouse.stance.listing import MODELS
 
 _FOR_ENGLISH = ("wordnet", "parser")
@@ -29,7 +30,7 @@ def check_vectors(labels: pl.DataFrame, kit: Toolkit) -> None:
 
 def check_ready(name: str, labels: pl.DataFrame, kit: Toolkit) -> None:
     """Stops before any work is done, rather than leave a feature at zero."""
-    require_torch()
+    require_torch("papers")
     needs = MODELS[name].maker.needs
     if "sentiment" in needs and arabic_share(labels) > _STRAY_ARABIC:
         raise InputError(f"{name} reads English only, and this corpus has Arabic texts.")

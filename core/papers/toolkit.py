@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from stancehouse.encoders import shared
-from stancehouse.errors import ModelUnavailableError
+from stancehouse.errors import MissingExtraError
 from stancehouse.papers.lexicons import Lexicons
 from stancehouse.papers.parsing import Parser
 from stancehouse.papers.vectors import EncoderVectors, FileVectors, WordVectors
@@ -18,24 +17,11 @@ from stancehouse.papers.wordnet import WordNet
 from stancehouse.settings import EncoderSettings, PaperSettings
 
 
-def _not_installed(library: str) -> ModelUnavailableError:
-    return ModelUnavailableError(
-        f'{library} is not installed. In a clone of stancehouse, run `pip install ".[papers]"`.'
-    )
-
-
 def _extra(module: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
-        raise _not_installed(module.partition(".")[0]) from None
-
-
-def require_torch() -> None:
-    """Stops unless the networks and the word vectors' encoder can run. It imports neither."""
-    for library in ("torch", "transformers"):
-        if find_spec(library) is None:
-            raise _not_installed(library)
+        raise MissingExtraError(module.partition(".")[0], "papers") from None
 
 
 class Toolkit:

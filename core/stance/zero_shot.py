@@ -7,6 +7,7 @@ import polars as pl
 from scipy.special import expit, softmax
 
 from stancehouse.encoders import shared
+from stancehouse.encoders.runtime import require_torch
 from stancehouse.ids import content_id
 from stancehouse.settings import EncoderSettings
 from stancehouse.similarity.reading import Reading
@@ -23,6 +24,7 @@ _RELATED_FROM = 0.5
 
 class ZeroShot(FixedModel):
     def __init__(self, settings: EncoderSettings) -> None:
+        require_torch("zero-shot")
         self._settings = settings
 
     @classmethod
