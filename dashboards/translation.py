@@ -10,7 +10,7 @@ CATALOGUE = Path(__file__).parent / "locale" / "ar" / "LC_MESSAGES" / "messages.
 _PLACEHOLDER = re.compile(r"\\\{\d\\\}")
 _CODE = re.compile("[a-z_]+")
 # Messages come nested, as a fetcher's reason does in an error.
-_DEEPEST = 3
+_DEEPEST = 4
 _LONGEST_MESSAGE = 600
 
 
@@ -20,13 +20,18 @@ def arabic() -> dict[str, str]:
         return {str(one.id): str(one.string) for one in read_po(file) if one.id and one.string}
 
 
+def _precedence(template: str) -> tuple[bool, int]:
+    """A message's first words are those of its outermost template. Then the longest fits best."""
+    return template.startswith("{"), -len(template)
+
+
 @cache
 def _templates() -> list[tuple[re.Pattern[str], str]]:
     """Patterns for the messages that have blanks. One with no words of its own fits too much."""
     worded = [one for one in arabic() if "{0}" in one and re.search("[A-Za-z]", one)]
     return [
         (re.compile(_PLACEHOLDER.sub("(.+?)", re.escape(one))), arabic()[one])
-        for one in sorted(worded, key=len, reverse=True)
+        for one in sorted(worded, key=_precedence)
     ]
 
 
