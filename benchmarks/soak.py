@@ -49,7 +49,9 @@ PROCESSES.set_forkserver_preload(
     [
         *(f"stancehouse.flows.{name}" for name in ("checking", "learning", "loading", "upkeep")),
         *("great_expectations", "sklearn.ensemble", "sklearn.linear_model"),
-        "trafilatura",
+        *("stancehouse.cli.main", "polars.testing", "trafilatura", "py3langid"),
+        # Prefect imports these when a flow first runs.
+        *("fastapi", "anyio._backends._asyncio"),
     ]
 )
 Step = Callable[[Path, range], None]

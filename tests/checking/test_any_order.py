@@ -1,12 +1,9 @@
 """Whatever happens in whatever order, a scheduled run leaves the verdicts of weighing afresh."""
 
+import random
 import tempfile
-from collections import Counter
 from pathlib import Path
 
-from hypothesis import Phase, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 from stories import AGREES, ALSO_AGREES, ALSO_DISAGREES, CLAIM, DEBUNK, UNRELATED
 
 from stancehouse.names import STANCES
@@ -20,16 +17,15 @@ from stancehouse.web.extraction import Article
 from stancehouse.workspace import Workspace
 
 CLAIMS = [CLAIM, f"{CLAIM} after repairs", "Apricot growers formed a cooperative"]
-SITES = ["one.example", "two.example", "three.example"]
+CITED = ["one.example", "two.example"]
+SITES = [*CITED, "three.example"]
 TEXTS = [AGREES, ALSO_AGREES, DEBUNK, ALSO_DISAGREES, UNRELATED]
 DERIVED = {"verdicts", "checks", "weighings"}
 STATES = """
     SELECT text, status, verdict, confidence, partial, reason, problem, evidence
     FROM claim_states ORDER BY text
 """
-picks = st.integers(0, 11)
-sites = st.sampled_from(SITES)
-outcomes = Counter()
+SEED = 13
 
 
 def weighed_afresh(warehouse, folder):
@@ -47,85 +43,69 @@ def weighed_afresh(warehouse, folder):
     return fresh.query(STATES).to_dicts()
 
 
-class Desk(RuleBasedStateMachine):
-    def __init__(self):
-        super().__init__()
-        self.folder = tempfile.TemporaryDirectory()
-        self.warehouse = Warehouse(Workspace(Path(self.folder.name) / "desk"))
-        self.exclude(None)
+class Desk:
+    """Starts with two supported claims. Each change chooses its details at random."""
 
-    def teardown(self):
-        try:
-            self.scheduled_run()
-        finally:
-            self.folder.cleanup()
-
-    def pick(self, sql, number):
-        rows = self.warehouse.query(f"{sql} ORDER BY ALL").rows()
-        return rows[number % len(rows)] if rows else None
-
-    @initialize()
-    def open_with_supported_claims(self):
-        for site, text in zip(SITES, TEXTS[:2], strict=False):
-            self.archive(site, "a", text)
+    def __init__(self, warehouse, rng):
+        self.warehouse, self.choose, self.excluded, self.outcomes = warehouse, rng.choice, [], set()
+        warehouse.workspace.settings_file.touch()
+        for site, text in zip(CITED, TEXTS[:2], strict=True):
+            self.add_page(f"https://{site}/a", text)
         for claim in CLAIMS[:2]:
-            self.sighting(claim, "", None)
+            editing.submit(warehouse, claim, None)
         self.scheduled_run()
 
-    @rule(
-        claim=st.sampled_from(CLAIMS),
-        framing=st.sampled_from(["", "", "A video claims that "]),
-        origin=st.none() | sites,
-    )
-    def sighting(self, claim, framing, origin):
-        editing.submit(self.warehouse, framing + claim, origin and f"https://{origin}/a")
+    def pick(self, sql):
+        """One of the rows. Ids are made from content, so each run picks the same."""
+        return self.choose(self.warehouse.query(f"{sql} ORDER BY ALL").rows())
 
-    @rule(site=sites, page=st.sampled_from("ab"), text=st.sampled_from(TEXTS))
-    def archive(self, site, page, text):
-        document = make_document(Article(text, url=f"https://{site}/{page}"), "added", "")
+    def add_page(self, url, text):
+        document = make_document(Article(text, url=url), "added", "")
         new = self.warehouse.unseen("documents", TABLES["documents"].frame([document]))
         corrected = corrected_by(self.warehouse, new, [document["document_id"]])
         replacements = replacement_rows(self.warehouse, corrected)
         self.warehouse.commit({"documents": new, "replacements": replacements})
 
-    @rule(number=picks, stance=st.sampled_from([*STANCES, None]))
-    def label(self, number, stance):
-        if pair := self.pick("SELECT claim_id, document_id FROM pairs", number):
-            ruling = labelling.label_row(*pair, stance, [(0, 20)])
-            labelling.record(self.warehouse, rulings=[ruling | {"gold": False, "editor": "e"}])
+    def sighting(self):
+        text = self.choose(["", "A video claims that "]) + self.choose(CLAIMS)
+        origin = self.choose([None, *(f"https://{site}/a" for site in SITES)])
+        editing.submit(self.warehouse, text, origin)
 
-    @rule(number=picks, rating=st.sampled_from(["true", "false", None]))
-    def rate_claim(self, number, rating):
-        if claim := self.pick("SELECT claim_id FROM claims", number):
-            editing.rate(self.warehouse, *claim, rating, "", "e")
+    def archive(self):
+        self.add_page(f"https://{self.choose(SITES)}/{self.choose('ab')}", self.choose(TEXTS))
 
-    @rule(site=sites, rated=st.sampled_from([("high", 1.25), ("low", 0.25), ("satire", 0.0)]))
-    def rate_source(self, site, rated):
-        self.warehouse.append(
-            source_ratings=[{"source": site, "rating": rated[0], "weight": rated[1]}]
-        )
+    def label(self):
+        pair = self.pick("SELECT claim_id, document_id FROM pairs")
+        ruling = labelling.label_row(*pair, self.choose([*STANCES, None]), [(0, 20)])
+        labelling.record(self.warehouse, rulings=[ruling | {"gold": False, "editor": "e"}])
 
-    @rule(site=st.none() | sites)
-    def exclude(self, site):
-        sources = [site] if site else []
-        self.warehouse.workspace.settings_file.write_text(f"search.excluded_sources = {sources}")
-        self.warehouse = Warehouse(Workspace(self.warehouse.workspace.root))
+    def rate_claim(self):
+        claim = self.pick("SELECT claim_id FROM claims")
+        editing.rate(self.warehouse, *claim, self.choose(["true", "false", None]), "", "e")
 
-    @rule(number=picks, attached=st.booleans())
-    def attach(self, number, attached):
-        if claim := self.pick("SELECT claim_id FROM claims", number):
+    def rate_source(self):
+        rating, weight = self.choose([("high", 1.25), ("low", 0.25), ("satire", 0.0)])
+        rated = {"source": self.choose(CITED), "rating": rating, "weight": weight}
+        self.warehouse.append(source_ratings=[rated])
+
+    def exclude_or_readmit(self):
+        self.excluded = [] if self.excluded else [self.choose(CITED)]
+        workspace = self.warehouse.workspace
+        workspace.settings_file.write_text(f"search.excluded_sources = {self.excluded}")
+        self.warehouse = Warehouse(Workspace(workspace.root))
+
+    def attach_or_detach(self):
+        attached = "SELECT claim_id, document_id FROM attachments"
+        if self.warehouse.query(attached).is_empty():
+            claim = self.pick("SELECT claim_id FROM claims")
             editing.attach(self.warehouse, *claim, Article(DEBUNK), "e")
-            if not attached:
-                (document_id,) = self.pick("SELECT document_id FROM attachments", 0)
-                editing.detach(self.warehouse, *claim, document_id, "e")
+        else:
+            editing.detach(self.warehouse, *self.pick(attached), "e")
 
-    @rule(number=picks)
-    def purge(self, number):
+    def purge(self):
         ids = "SELECT document_id FROM documents UNION ALL SELECT claim_id FROM claims"
-        if target := self.pick(ids, number):
-            purging.purge(self.warehouse, purging.target_of(self.warehouse, target))
+        purging.purge(self.warehouse, purging.target_of(self.warehouse, self.pick(ids)))
 
-    @rule()
     def scheduled_run(self):
         from stancehouse.flows.checking import collect_and_check
 
@@ -134,10 +114,26 @@ class Desk(RuleBasedStateMachine):
         with tempfile.TemporaryDirectory() as scratch:
             assert states == weighed_afresh(self.warehouse, Path(scratch) / "afresh")
         assert not [state["problem"] for state in states if state["status"] == "failed"]
-        outcomes.update(state["verdict"] or state["status"] for state in states)
+        self.outcomes.update(state["verdict"] or state["status"] for state in states)
 
 
-def test_every_verdict_equals_that_of_weighing_afresh(prefect_api, short_grace):
-    few = settings(max_examples=5, stateful_step_count=14, phases=[Phase.generate])
-    run_state_machine_as_test(Desk, settings=few)
-    assert len(outcomes) >= 4, "the sequences must reach several kinds of verdict"
+CHANGES = (
+    *(Desk.sighting, Desk.archive, Desk.label, Desk.rate_claim, Desk.rate_source),
+    *(Desk.exclude_or_readmit, Desk.attach_or_detach, Desk.purge),
+)
+
+
+def test_every_verdict_equals_that_of_weighing_afresh(warehouse, prefect_api, short_grace):
+    """A run follows each kind of change alone, since one change can hide that another was missed.
+
+    Then they all come again, with a run after each half.
+    """
+    rng = random.Random(SEED)
+    desk = Desk(warehouse, rng)
+    alone, together = (rng.sample(CHANGES, k=len(CHANGES)) for _ in range(2))
+    half = len(CHANGES) // 2
+    for changes in (*([one] for one in alone), together[:half], together[half:]):
+        for change in changes:
+            change(desk)
+        desk.scheduled_run()
+    assert len(desk.outcomes) >= 4, f"too few kinds of verdict were reached: {desk.outcomes}"

@@ -116,7 +116,9 @@ def test_a_failure_of_prefect_on_a_full_disk_is_put_down_to_the_disk(cli, monkey
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_damage_inside_a_file_is_named_by_every_reader(cli, warehouse, seed):
+def test_damage_inside_a_file_is_named_by_every_reader(cli, warehouse, monkeypatch, seed):
+    # The later attempts wait for a compaction, for five seconds in all.
+    monkeypatch.setattr("stancehouse.warehouse.store._READ_ATTEMPTS", 2)
     rng = random.Random(seed)
     rows = [{"document_id": str(n), "text": rng.randbytes(50).hex() * 9} for n in range(500)]
     for part in (rows[:1], rows[1:]):
