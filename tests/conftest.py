@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 import requests
+import thrift
 from hypothesis import settings
 from loopback import Site
 from playwright.sync_api import sync_playwright
@@ -44,6 +45,16 @@ os.environ.update(
     PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL",
     STANCEHOUSE_CACHE=f"{HOME.name}/cache",
 )
+thrift.trust_one_certificate(Path(HOME.name) / "trusted.pem")
+
+
+def pytest_configure(config):
+    # Otherwise xdist starts with the files that have the most tests, which are the quickest.
+    config.option.loadscopereorder = False
+
+
+def pytest_collection_modifyitems(items):
+    items[:] = thrift.longest_first(items, Path(__file__).parent)
 
 
 @pytest.fixture(scope="session")
@@ -51,7 +62,10 @@ def prefect_api():
     url = os.environ["PREFECT_API_URL"]
     Path(os.environ["PREFECT_HOME"]).mkdir(exist_ok=True)
     command = [sys.executable, "-m", "stancehouse.flows.runtime.server_process", str(PORT)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, env=thrift.server_environment()
+    ) as server:
+        thrift.retry_at_once()
         for _ in range(600):
             try:
                 requests.get(f"{url}/health", timeout=5)
