@@ -286,11 +286,5 @@ class Kinds:
             ]
         return self._deal("xnli", self._rows["xnli"])
 
-    def translation(self) -> Example:
-        """A real sentence, with a page in the other language that has its translation."""
-        row = self._deal("translation", self._pools.translations)
-        ours, theirs = self._rng.sample(LANGUAGES, 2)
-        return self._page(row[ours], [row[theirs]], "agree", [0], buried=0.3)
-
     def tweet(self) -> Example:
         return self._deal("tweet", self._pools.tweets)

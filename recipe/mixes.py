@@ -66,7 +66,8 @@ ROUNDS = (
 )
 
 ACCURATE_HEADS = {
-    "story": 1_700,
+    "story": 1_400,
+    "contrast": 500,
     "stranger": 400,
     "frame": 200,
     "edit": 150,

@@ -18,7 +18,6 @@ from stancehouse.text.sentences import split_sentences
 from stancehouse.verdict.denials import carry_denials
 
 _STATEMENT_WORDS = range(5, 24)
-_TRANSLATION_WORDS = range(5, 36)
 _TITLE_IN_TEXT = 0.4
 _DENIED = r"\b(?:[يت]نفي|[يت]كذّ?ب|[يت]فنّ?د) (?:خبر |أنباء عن |إشاعة |صحة )?([^:.،]+)$"
 _GOES_ON = r"\bو[يت]\w{3,}|^ما "
@@ -54,12 +53,6 @@ class Pools:
     @cached_property
     def contrasts(self) -> list[Contrast]:
         return [one for one in contrasts() if self._ours(one.sentences[0])]
-
-    @cached_property
-    def translations(self) -> list[Record]:
-        rows = [row for name in public.PARALLEL for row in public.records(name)]
-        short = [row for row in rows if len(row["en"].split()) in _TRANSLATION_WORDS and row["ar"]]
-        return [row for row in short if self._ours(row["en"])]
 
     @cached_property
     def tweets(self) -> list[Example]:
@@ -188,7 +181,6 @@ class Pools:
         texts |= {row[side] for row in self.records("xnli-ar") for side in (*sides, "claim_en")}
         texts |= {text for items in self.statements for item in items for text in item}
         texts |= {text for row in self.written for text in row.values()}
-        texts |= {row[language] for row in self.translations for language in LANGUAGES}
         texts |= {text for one in self.tweets for text in (one.claim, one.document)}
         texts |= {text for one in self.contrasts for text in (one.claim, " ".join(one.sentences))}
         for story in self.stories:

@@ -6,6 +6,7 @@ With `--folds FOLDER`, it writes there one `accurate` for each of Baly's folds, 
 import argparse
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import polars as pl
@@ -48,6 +49,7 @@ def drawn(pools: Pools, mix: Mapping[str, int]) -> pl.DataFrame:
     return make_corpus(rows).unique(["claim", "document"], keep="first", maintain_order=True)
 
 
+@cache
 def baly_labels() -> pl.DataFrame:
     """Baly's corpus, less the pages that plainly agree and are labelled as taking no side.
 
