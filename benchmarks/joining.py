@@ -4,17 +4,25 @@ import sys
 from collections import Counter
 
 import polars as pl
-from claim_matching import known_claims, tweets_and_answers
+from claim_matching import Match, known_claims, matches, tweets_and_answers
 from data import data_folder
 
+from stancehouse.claims.comparing import compared
 from stancehouse.claims.described import Described
-from stancehouse.claims.matching import SHOWN_MATCHES, ClaimIndex
+from stancehouse.claims.matching import ClaimIndex
 from stancehouse.claims.sameness import kinship
 from stancehouse.claims.statement import statement
+from stancehouse.settings import EncoderSettings
 
 
 def share(part: int, whole: int) -> str:
     return f"{part} of {whole} ({part / whole:.1%})" if whole else "0 of 0"
+
+
+def kinship_of(new: str, known: str, match: Match) -> str:
+    """As the claim's page has it: what the reader found opposed is not suggested."""
+    found = kinship(new, known, match.similarity)
+    return "different" if match.opposed and found == "likely" else found
 
 
 def tweets(split: str) -> None:
@@ -23,10 +31,10 @@ def tweets(split: str) -> None:
     index = ClaimIndex([Described.of([f"{claim} {title}" for claim, title in known])])
     texts, answers = tweets_and_answers(split)
     statements = [statement(text) for text in texts]
-    nearest = index.nearest(statements, SHOWN_MATCHES)
+    nearest = matches(index, [claim for claim, _ in known], statements)
     joins, suggested = [], 0
     for text, found, relevant in zip(statements, nearest, answers, strict=True):
-        kin = {at: kinship(text, statement(known[at][0]), score) for at, score in found}
+        kin = {match.at: kinship_of(text, statement(known[match.at][0]), match) for match in found}
         if same := [at for at in kin if kin[at] == "same"]:
             joins.append(same[0] in relevant)
         else:
@@ -41,9 +49,13 @@ def headlines(split: str) -> None:
     pairs = pl.read_csv(data_folder("ans") / f"{split}.csv")
     known, new = ([statement(text) for text in pairs[side]] for side in ("s1", "s2"))
     nearest = ClaimIndex([Described.of(known)]).nearest(new, len(known))
+    scores = [dict(found)[at] for at, found in enumerate(nearest)]
+    rows = compared(
+        pl.DataFrame({"new": new, "known": known, "similarity": scores}), EncoderSettings()
+    )
     counts = Counter(
-        (stance, kinship(new[at], known[at], dict(nearest[at])[at]))
-        for at, stance in enumerate(pairs["stance"])
+        (stance, kinship_of(ours, theirs, Match(0, score, opposed)))
+        for stance, (ours, theirs, score, opposed) in zip(pairs["stance"], rows.rows(), strict=True)
     )
     for stance in ("disagree", "agree"):
         total = int((pairs["stance"] == stance).sum())

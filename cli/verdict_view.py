@@ -68,7 +68,8 @@ def _print_earlier(checks: Sequence[dict[str, Any]]) -> None:
         rating = check["editor_rating"] or check["rating"][:_RATING_CHARACTERS]
         by = check["reviewer"] or "the desk"
         where = check["review_url"] or ""
-        _line(plain(f"earlier, rated “{rating}” by {by}: {check['claim']} {where}", "dim"))
+        kind = "earlier and contrary" if check["opposed"] else "earlier"
+        _line(plain(f"{kind}, rated “{rating}” by {by}: {check['claim']} {where}", "dim"))
 
 
 def _outcome(report: dict[str, Any]) -> str:

@@ -51,7 +51,7 @@ def rumour_view(
     lead, family = rumours.lead(claim_id), rumours.family(claim_id)
     ahead = rumours.parts(claim_id) or [lead if lead != claim_id else claim["merged_into"]]
     behind = rumours.ties_behind(claim_id)
-    similar = {one["claim_id"]: one["similarity"] for one in earlier}
+    similar = {one["claim_id"]: one["similarity"] for one in earlier if not one["opposed"]}
     ids = {*ahead, *similar, *(tie.claim_id for tie in behind[:_SHOWN_WORDINGS])} - {None}
     rows = warehouse.query(_CLAIMS, claim_id=ids).to_dicts() if ids else []
     known = {row["claim_id"]: row for row in rows}

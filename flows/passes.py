@@ -130,7 +130,7 @@ def check_claims(
     with workers_for(workspace) as workers:
 
         def work(batch: Sequence[str]) -> None:
-            changed = gather(warehouse, batch, order, outlets, tally)
+            changed = gather(warehouse, batch, order, outlets, workers, tally)
             changed += judge(warehouse, batch, workers, tally)
             conclude(warehouse, [one for one in batch if one in changed], tally)
 

@@ -118,7 +118,12 @@ def _fetch(
 
 
 def gather(
-    warehouse: Warehouse, claim_ids: Sequence[str], order: Order, outlets: Outlets, tally: Tally
+    warehouse: Warehouse,
+    claim_ids: Sequence[str],
+    order: Order,
+    outlets: Outlets,
+    workers: Workers,
+    tally: Tally,
 ) -> list[str]:
     """Searches and fetches for those of the claims that need it, and returns their ids."""
     through, archive = warehouse.ledger.latest(), indexed_archive(warehouse)
@@ -133,7 +138,8 @@ def gather(
     with tally.timing("fetch"):
         searches, pages = _fetch(warehouse, searches, order, outlets)
     with tally.timing("matching"):
-        matches = match(warehouse, {claim.claim_id: claim.text for claim in claims})
+        texts = {claim.claim_id: claim.text for claim in claims}
+        matches = match(warehouse, texts, order.model, workers)
     with tally.timing("validate and commit"):
         tables = gathered_tables(warehouse, searches, pages, LastSearch(now(), through, basis))
         store(warehouse, tables | {"matches": matches})

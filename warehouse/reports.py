@@ -15,6 +15,9 @@ _REPORTS = """
            coalesce(evidence, []) AS evidence
     FROM claim_states
 """
+_MATCHES = """
+    SELECT claim_id, matched_claim_id, similarity, opposed FROM matches ORDER BY similarity DESC
+"""
 _KNOWN = """
     SELECT claim_id, c.text AS claim, f.review_url, f.review_title, f.reviewer, f.rating,
            f.mapped_rating, c.editor_rating, c.verdict
@@ -46,21 +49,22 @@ def earlier_checks(
 ) -> dict[str, list[dict[str, Any]]]:
     """For each claim, its own published fact-checks, and then the claims that it resembles."""
     matches = warehouse.query(
-        "SELECT claim_id, matched_claim_id, similarity FROM matches ORDER BY similarity DESC",
+        _MATCHES,
         claim_id=claim_ids,
     )
     rows = warehouse.query(_KNOWN, claim_id=[*claim_ids, *matches["matched_claim_id"]])
     known = rows.rows_by_key("claim_id", named=True, include_key=True)
 
-    def checks_of(claim_id: str, similarity: float) -> list[dict[str, Any]]:
-        return [row | {"similarity": similarity} for row in known.get(claim_id, ())]
+    def checks_of(claim_id: str, similarity: float, opposed: bool = False) -> list[dict[str, Any]]:
+        match = {"similarity": similarity, "opposed": opposed}
+        return [row | match for row in known.get(claim_id, ())]
 
     earlier = {
         claim_id: [row for row in checks_of(claim_id, 1.0) if row["review_url"] or row["rating"]]
         for claim_id in claim_ids
     }
-    for claim_id, matched, similarity in matches.rows():
-        earlier[claim_id] += checks_of(matched, similarity)
+    for claim_id, matched, similarity, opposed in matches.rows():
+        earlier[claim_id] += checks_of(matched, similarity, bool(opposed))
     return earlier
 
 

@@ -1,7 +1,10 @@
+import polars as pl
 import pytest
 
+from stancehouse.claims.comparing import compared
 from stancehouse.claims.described import Described
-from stancehouse.claims.matching import ClaimIndex
+from stancehouse.claims.matching import SHOWN_SIMILARITY, ClaimIndex
+from stancehouse.settings import EncoderSettings
 
 
 def test_only_the_same_words_score_one():
@@ -18,3 +21,24 @@ def test_a_tweets_date_tells_two_fact_checks_apart():
     index = ClaimIndex([Described.of(["A dam burst in July 2019", "A dam burst in March 2016"])])
     tweets = [f"A dam burst — News (@news) {day}" for day in ("July 2, 2019", "March 9, 2016")]
     assert [found[0][0] for found in index.nearest(tweets, 1)] == [0, 1]
+
+
+def test_the_reader_lifts_a_retelling_and_tells_a_contrary_claim():
+    new = "Heard the council scrapped all parking charges downtown, you park for nothing now"
+    known = {
+        "retold": "Parking in the city centre is free.",
+        "contrary": "The council has doubled the fee for parking in the city centre.",
+        "other": "The council has opened a new library downtown.",
+        "far": "Penguins can fly.",
+    }
+    given = {"new": new, "known": list(known.values()), "similarity": [0.3, 0.3, 0.3, 0.1]}
+    rows = dict(
+        zip(known, compared(pl.DataFrame(given), EncoderSettings()).to_dicts(), strict=True)
+    )
+    assert rows["retold"]["similarity"] >= SHOWN_SIMILARITY > rows["other"]["similarity"]
+    assert {name: row["opposed"] for name, row in rows.items()} == {
+        "retold": False,
+        "contrary": True,
+        "other": False,
+        "far": None,
+    }

@@ -1,5 +1,7 @@
 """Quality floors for the shipped models, on sentences written for these tests."""
 
+import sys
+
 import polars as pl
 import pytest
 from stories import AGREES, CLAIM, DISAGREES, UNRELATED
@@ -9,6 +11,7 @@ from stancehouse.errors import InputError, ModelUnavailableError
 from stancehouse.names import PROBABILITIES
 from stancehouse.settings import EncoderSettings
 from stancehouse.stance.trained import Trained, starter_path
+from stancehouse.stance.zero_shot import ZeroShot
 from stancehouse.warehouse.registry import load_model
 
 ENGLISH = (
@@ -120,3 +123,16 @@ def test_weights_are_small_and_a_damaged_file_is_named(tmp_path):
     path.write_bytes(starter_path("fast").read_bytes()[:-100])
     with pytest.raises(ModelUnavailableError, match="damaged"):
         Trained.load(path, EncoderSettings())
+
+
+@pytest.mark.parametrize("name", ["fast", "accurate"])
+def test_a_page_that_repeats_the_claim_word_for_word_agrees(name):
+    pages = [AGREES, f"Shopkeepers had a busy morning. {CLAIM}.", f"{CLAIM}."]
+    judged = stancehouse.predict_many([(CLAIM, page) for page in pages], model=name)
+    assert judged["stance"].to_list() == ["agree"] * 3
+
+
+def test_without_its_extra_zero_shot_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(ModelUnavailableError, match=r"^torch is not installed.*\[zero-shot\]"):
+        ZeroShot(EncoderSettings())

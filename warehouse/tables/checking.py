@@ -224,6 +224,12 @@ MATCHES = Table(
         CLAIM_ID,
         Column("matched_claim_id", "The similar claim; see `fact_checks` and `ratings`."),
         share("similarity", "By wording and meaning. A claim's negation is similar too."),
+        Column(
+            "opposed",
+            "Whether the reader found that the two contradict. Null if it did not read them.",
+            pl.Boolean,
+            optional=True,
+        ),
     ),
 )
 
