@@ -1,6 +1,5 @@
 """The shortest way to a model of one's own: a class that gives one pair's probabilities."""
 
-import inspect
 import math
 import sys
 import threading
@@ -125,14 +124,6 @@ class PairModel(FixedModel):
         return judgements(probabilities, rationales(reading, probabilities, scores))
 
 
-def _forget_modules(folder: Path) -> None:
-    """Makes the next import of each module in the folder read its file again."""
-    for name, module in list(sys.modules.items()):
-        file = inspect.getattr_static(module, "__file__", None)
-        if name != "__main__" and isinstance(file, str) and Path(file).is_relative_to(folder):
-            sys.modules.pop(name, None)
-
-
 @lru_cache(maxsize=4)
 def _instance(model_class: type[PairModel], name: str) -> PairModel:
     try:
@@ -145,10 +136,6 @@ def _instance(model_class: type[PairModel], name: str) -> PairModel:
 def user_model(name: str, plugins: Path) -> PairModel:
     """The model named `module:Class`. One in `plugins` that has been edited is imported again."""
     model_class = user_class(name, PairModel, plugins)
-    folder = _folder_of(model_class)
-    if folder is None:
+    if _folder_of(model_class) is None:
         raise InputError(f"{name} must be in a file, so that its version can follow its code.")
-    if folder.is_relative_to(plugins) and model_class._code != _code_mark(folder):
-        _forget_modules(plugins)
-        model_class = user_class(name, PairModel, plugins)
     return _instance(model_class, name)
