@@ -13,7 +13,7 @@ ALLOWED = {
     "unrelated": {"unrelated"},
     "neutral": {"discuss", "unrelated"},
     "not_agree": {"disagree", "discuss", "unrelated"},
-    "related": {"agree", "disagree", "discuss"},
+    "not_disagree": {"agree", "discuss", "unrelated"},
 }
 Span = dict[str, int]
 

@@ -26,6 +26,7 @@ _SAME_MATTER = 0.58
 _ACROSS_SHARE = 0.25
 _FORWARD_SHARE = 0.25
 _TWIN_SHARE = 0.4
+_FRAMED_RESTATEMENT_SHARE = 0.7
 _ARABIC_SHARE = 0.7
 _LONG_PAGE_WORDS = 45
 _FINDINGS = {
@@ -146,29 +147,12 @@ class Kinds:
         return self._page(claim, page.sentences, stance, marked, buried)
 
     def story(self) -> Example:
-        return self._story_page(*self._deal("story", self._pages), buried=0.15)
+        return self._story_page(*self._deal("story", self._pages), buried=0.1)
 
     def long_story(self, stance: str) -> Example:
         """One of the stories' longer pages with that stance."""
         story, page = self._deal(("long story", stance), self._long_pages[stance])
-        return self._story_page(story, page, buried=0.5)
-
-    def contrast(self) -> Example:
-        """A model-written page, with one of its many claims that differ in small ways."""
-        return self._page(*self._deal("contrast", self._pools.contrasts), buried=0.35)
-
-    def wording(self) -> Example:
-        """One wording of a story's claim against another, or against its look-alike."""
-        story = self._deal("wording", self._pools.stories)
-        if story.twin and self._chance(0.5):
-            one = self._rng.choice([*story.claim.values(), *story.forward.values()])
-            pair = [one, story.twin[self._rng.choice(LANGUAGES)]]
-            return Example(*self._rng.sample(pair, 2), "not_agree")
-        # A forward may add to its claim, so it is never the one that must follow.
-        claim = story.claim[self._rng.choice(LANGUAGES)]
-        return Example(
-            claim, self._rng.choice([*story.claim.values(), *story.forward.values()]), "agree"
-        )
+        return self._story_page(story, page, buried=0.4)
 
     def stranger(self) -> Example:
         """A story's claim, with a page of another story."""
@@ -200,8 +184,11 @@ class Kinds:
         return self._page(claim, sentences, stance, marked, buried=0.3)
 
     def restatement(self) -> Example:
-        """A short page that says the claim in its own words, and perhaps a little more."""
+        """A short page that has the claim word for word: plainly, or inside any frame."""
         (claim, _), other = self._statement()
+        if self._chance(_FRAMED_RESTATEMENT_SHARE):
+            sentences, stance, marked = framed_page(claim, other, self._rng)
+            return self._page(claim, sentences, stance, marked, buried=0.2)
         words = claim.rstrip(" .").split()
         if script_language(other) == script_language(claim):
             words += other.rstrip(" .").split()[: self._rng.choice((0, 0, 3, 6))]
@@ -276,15 +263,11 @@ class Kinds:
             claim, self._rng.choice(self._pools.pages[language]), "unrelated"
         )
 
-    def xnli(self) -> Example:
-        """XNLI's pairs in Arabic, and across the two languages."""
+    def xnli_across(self) -> Example:
         if "xnli" not in self._rows:
             self._rows["xnli"] = [
                 Example(row[f"claim{ours}"], row[f"document{theirs}"], row["label"])
                 for row in self._pools.records("xnli-ar")
-                for ours, theirs in (("", ""), ("", "_en"), ("_en", ""))
+                for ours, theirs in (("", "_en"), ("_en", ""))
             ]
         return self._deal("xnli", self._rows["xnli"])
-
-    def tweet(self) -> Example:
-        return self._deal("tweet", self._pools.tweets)

@@ -29,7 +29,7 @@ _REAL = {
     "public fm2": 100,
     "public arbteds": 50,
 }
-_GROUNDING = _REAL | {"frame": 1_500, "edit": 400, "written": 350, "xnli": 150}
+_GROUNDING = _REAL | {"frame": 1_500, "edit": 400, "written": 350, "xnli_across": 150}
 _DESK = _REAL | {
     "story": 3_500,
     "stranger": 80,
@@ -50,9 +50,6 @@ _LONG_DEBUNKS = {
     "denying_article": 150,
 }
 _FINISH = _REAL | _LONG_DEBUNKS | {"story": 1_000, "frame": 200, "edit": 100}
-# Pages that contradict a claim and deny nothing, and claims against other wordings and tweets.
-_FINE_POINTS = {"contrast": 4_000, "wording": 600, "tweet": 1_200, "story": 700, "xnli": 200}
-_REMINDER = {kind: count // 2 for kind, count in _FINISH.items() if kind != "story"}
 ROUNDS = (
     Round(_GROUNDING, 1, 1),
     Round(_GROUNDING, 1, 1),
@@ -62,12 +59,10 @@ ROUNDS = (
     Round(_DESK, 0.5, 0.25),
     Round(_DESK, 0.25, 0),
     Round(_FINISH, 0.6, 0),
-    Round(_FINE_POINTS | _REMINDER, 0.7, 0),
 )
 
 ACCURATE_HEADS = {
-    "story": 1_400,
-    "contrast": 500,
+    "story": 1_700,
     "stranger": 400,
     "frame": 200,
     "edit": 150,
@@ -96,7 +91,7 @@ FAST_HEADS = {
     "story": 4_000,
     "stranger": 800,
     "frame": 3_000,
-    "restatement": 1_300,
+    "restatement": 2_500,
     "written": 300,
     "ans": 2_200,
     "fnc agree": 1_000,

@@ -41,8 +41,6 @@ BATCH_TOKENS = 600
 MERIT_WEIGHT = 0.3
 LABEL_SMOOTHING = 0.02
 CALIBRATION_TEXTS = 60
-# The reader is the mean of so many last rounds, since each unlearns a little of the one before.
-AVERAGED_ROUNDS = 2
 
 
 class Lesson(NamedTuple):
@@ -177,9 +175,6 @@ def main(folder: Path, rounds: int) -> None:
         _train_round(trainer, number, lessons(examples, base))
         trained = {name: w for name, w in trainer.upper.named_parameters() if w.requires_grad}
         torch.save((trained, trainer.optimiser.state_dict()), saved)
-    last = [torch.load(folder / f"round-{at}.pt")[0] for at in range(rounds)[-AVERAGED_ROUNDS:]]
-    mean = {name: sum(weights[name] for weights in last) / len(last) for name in last[0]}
-    trainer.upper.load_state_dict(mean, strict=False)
     ADAPTER_PATH.write_bytes(trainer.adapter(_seen(pools)))
 
 

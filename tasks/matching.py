@@ -43,7 +43,7 @@ def match(
     rows, workspace = _candidates(warehouse, texts), warehouse.workspace
     if rows.height and load_model(workspace, model).reader:
         candidates = _with_texts(warehouse, rows, texts)
-        rows = workers.start(compared, candidates, workspace.settings.encoders)()
+        rows = workers.run(compared, candidates, workspace.settings.encoders)
     similarity = pl.col("similarity")
     rank = similarity.rank("ordinal", descending=True).over("claim_id")
     shown = rows.filter(similarity >= SHOWN_SIMILARITY, rank <= SHOWN_MATCHES)

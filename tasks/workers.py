@@ -45,6 +45,10 @@ class Workers:
 
         return result
 
+    def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """`function(*arguments)`, as a step of a batch, which a cancellation does not cut short."""
+        return self._in_turn(function, *arguments)
+
     def broadcast(self, value: Any) -> Any:
         """Stands for a large argument of many calls, which then reaches each worker once."""
         return value
@@ -96,6 +100,9 @@ class _Cluster(Workers):
     def start(self, function: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
         future = self._client.submit(on_worker, __version__, function, *arguments, pure=False)
         return partial(self._result, future)
+
+    def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        return self.start(function, *arguments)()
 
     def broadcast(self, value: Any) -> Any:
         # Unlike scattered data, a task's result is made again if the worker that holds it dies.
