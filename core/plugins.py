@@ -6,6 +6,7 @@ HTTP request or a flow's parameter. `--help` imports this module, which must sta
 
 import importlib
 import importlib.util
+import os
 import pkgutil
 import re
 import sys
@@ -40,28 +41,30 @@ class _ImportPath:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._folder: Path | None = None
-        self._version = ""
+        self._current: tuple[Path, str] | None = None
+        # A program may put back an older `sys.path`, so every folder that was used is remembered.
+        self._used: set[Path] = set()
 
     def use(self, folder: Path) -> None:
         version = code_version(folder)
         with self._lock:
-            if self._folder and (self._folder, self._version) != (folder, version):
-                self._forget(self._folder)
-            self._folder, self._version = folder, version
+            if self._current != (folder, version):
+                self._forget_all()
+            self._current = folder, version
+            self._used.add(folder)
             if str(folder) not in sys.path:
                 # It goes last, so that no file there can stand in for a library.
                 sys.path.append(str(folder))
             importlib.invalidate_caches()
 
-    @staticmethod
-    def _forget(folder: Path) -> None:
-        if str(folder) in sys.path:
-            sys.path.remove(str(folder))
+    def _forget_all(self) -> None:
+        folders = {str(folder) for folder in self._used}
+        sys.path[:] = [entry for entry in sys.path if entry not in folders]
+        inside = tuple(folder + os.sep for folder in folders)
         for name, module in sys.modules.copy().items():
             # Some libraries' modules import more whenever an attribute is asked for.
             file = getattr(module, "__dict__", {}).get("__file__")
-            if isinstance(file, str) and Path(file).is_relative_to(folder):
+            if isinstance(file, str) and file.startswith(inside):
                 sys.modules.pop(name, None)
 
 
