@@ -1,5 +1,7 @@
 """What a person sees of a run in Prefect: states, names, events and artifacts."""
 
+from datetime import UTC, datetime
+
 import pytest
 import requests
 from stories import AGREES, CLAIM, DEBUNK, TWO_SOURCES
@@ -38,8 +40,11 @@ def tasks(prefect_api):
 
 @pytest.fixture
 def events(prefect_api):
+    """Reads the events of this test alone, since the server is shared and records them late."""
+    since = {"since": datetime.now(UTC).isoformat()}
+
     def read(name, resource):
-        wanted = {"event": {"name": [name]}, "resource": {"id": [resource]}}
+        wanted = {"event": {"name": [name]}, "resource": {"id": [resource]}, "occurred": since}
 
         def recorded():
             reply = requests.post(f"{prefect_api}/events/filter", json={"filter": wanted})
