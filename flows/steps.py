@@ -140,11 +140,11 @@ def gather(
     with tally.timing("matching"):
         texts = {claim.claim_id: claim.text for claim in claims}
         matches = match(warehouse, texts, order.model, workers)
+        # Once the gathering is stored, no later run comes back here.
+        join_matches(warehouse, matches)
     with tally.timing("validate and commit"):
         tables = gathered_tables(warehouse, searches, pages, LastSearch(now(), through, basis))
         store(warehouse, tables | {"matches": matches})
-    with tally.timing("matching"):
-        join_matches(warehouse, matches)
     return [claim.claim_id for claim in claims]
 
 

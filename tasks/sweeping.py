@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from stancehouse.claims.bearing import Bearing, closeness, places_among
+from stancehouse.claims.bearing import Bearing, closeness, closeness_of, places_among
 from stancehouse.similarity.scores import SCORES
 from stancehouse.tasks.declaring import stage
 from stancehouse.tasks.gathering import candidate_rows, origin_rows
@@ -24,9 +24,11 @@ _SEARCHED_BEFORE = f"""
     WHERE as_of IS NULL AND coverage != 'none' AND through < ?
 """
 _CANDIDATES = f"""
-    SELECT claim_id, document_id, {", ".join(SCORES)}
+    SELECT claim_id, document_id, role, {", ".join(SCORES)}
     FROM candidates LEFT JOIN pairs USING (claim_id, document_id)
 """
+_CLAIM_TEXTS = "SELECT claim_id, text AS claim FROM claims"
+_DOCUMENT_TEXTS = "SELECT document_id, title, text AS document FROM documents"
 
 
 class News(NamedTuple):
@@ -75,6 +77,25 @@ def find_news(warehouse: Warehouse) -> News | None:
     return news
 
 
+def _results_closeness(
+    warehouse: Warehouse, candidates: pl.DataFrame
+) -> dict[str, dict[str, float]]:
+    """By claim id, the closeness of each of its results.
+
+    A run that was stopped may have left some unread. They are scored here, to keep their places.
+    """
+    results = candidates.filter(role="result").select("claim_id", "document_id", value=closeness())
+    unread = results.filter(pl.col("value").is_null())
+    if unread.height:
+        claims = warehouse.query(_CLAIM_TEXTS, claim_id=set(unread["claim_id"]))
+        documents = warehouse.query(_DOCUMENT_TEXTS, document_id=set(unread["document_id"]))
+        pairs = unread.join(claims, on="claim_id").join(documents, on="document_id")
+        scored = pairs.select("claim_id", "document_id", value=closeness_of(pairs))
+        results = results.update(scored, on=["claim_id", "document_id"])
+    by_claim = results.drop_nulls("value").rows_by_key("claim_id")
+    return defaultdict(dict, {claim_id: dict(rows) for claim_id, rows in by_claim.items()})
+
+
 @stage("admit new documents")
 def admit_news(
     warehouse: Warehouse, news: Mapping[str, Mapping[str, float]]
@@ -83,14 +104,16 @@ def admit_news(
     limit = warehouse.workspace.settings.search.results
     pairs = warehouse.query(_CANDIDATES, claim_id=list(news))
     had = set(pairs.select("claim_id", "document_id").rows())
-    stored = dict(pairs.group_by("claim_id").agg(closeness().drop_nulls()).rows())
+    results = _results_closeness(warehouse, pairs)
     claims = stored_claims(warehouse, list(news))
     origins = stored_versions(warehouse, (url for claim in claims for url in claim.origins))
     candidates, gatherings = [], []
     for claim in claims:
         claim_id = claim.claim_id
         new = {one: value for one, value in news[claim_id].items() if (claim_id, one) not in had}
-        ranks = places_among(new, stored.get(claim_id, ()), limit)
+        # What a stopped sweep admitted counts as it did then, so a second go admits no more.
+        held = [news[claim_id].get(one, value) for one, value in results[claim_id].items()]
+        ranks = places_among(new, held, limit)
         if ranks and claim.last_search:
             candidates += candidate_rows(claim_id, ranks) + origin_rows(claim, origins, {})
             # Nothing in it is new but its place in the order, which makes the verdict stale.

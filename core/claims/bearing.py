@@ -46,6 +46,12 @@ def closeness() -> pl.Expr:
     return pl.when("cross_language").then(across).otherwise(meaning + pl.col("word_coverage"))
 
 
+def closeness_of(pairs: pl.DataFrame) -> pl.Series:
+    """The `closeness` of one or more rows of `claim`, `document` and perhaps `title`."""
+    scores = in_chunks(pairs, lambda _, reading: similarity_scores(reading))
+    return scores.select(closeness()).to_series()
+
+
 def _passages(text: str) -> list[str]:
     tokens = normalise(text).split()
     starts = range(0, max(1, len(tokens) - _PASSAGE_STEP), _PASSAGE_STEP)
@@ -103,9 +109,7 @@ class Bearing:
             return []
         claims = pl.Series([self._claims[place.claim] for place in places])
         documents = pl.Series(texts).gather([place.text for place in places])
-        pairs = pl.DataFrame({"claim": claims, "document": documents})
-        scores = in_chunks(pairs, lambda _, reading: similarity_scores(reading))
-        values = scores.select(closeness()).to_series()
+        values = closeness_of(pl.DataFrame({"claim": claims, "document": documents}))
         matches = (Match(*place, value) for place, value in zip(places, values, strict=True))
         return [match for match in matches if match.closeness >= LEAST_CLOSENESS]
 
