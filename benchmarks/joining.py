@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 
 import polars as pl
-from claim_matching import Match, known_claims, matches, tweets_and_answers
+from claim_matching import known_claims, matches, tweets_and_answers
 from data import data_folder
 
 from stancehouse.claims.comparing import compared
@@ -19,12 +19,6 @@ def share(part: int, whole: int) -> str:
     return f"{part} of {whole} ({part / whole:.1%})" if whole else "0 of 0"
 
 
-def kinship_of(new: str, known: str, match: Match) -> str:
-    """As the claim's page has it: what the reader found opposed is not suggested."""
-    found = kinship(new, known, match.similarity)
-    return "different" if match.opposed and found == "likely" else found
-
-
 def tweets(split: str) -> None:
     """Each tweet is compared with the closest of the fact-checked claims."""
     known = known_claims()
@@ -34,7 +28,10 @@ def tweets(split: str) -> None:
     nearest = matches(index, [claim for claim, _ in known], statements)
     joins, suggested = [], 0
     for text, found, relevant in zip(statements, nearest, answers, strict=True):
-        kin = {match.at: kinship_of(text, statement(known[match.at][0]), match) for match in found}
+        kin = {
+            at: kinship(text, statement(known[at][0]), score, opposed)
+            for at, score, opposed in found
+        }
         if same := [at for at in kin if kin[at] == "same"]:
             joins.append(same[0] in relevant)
         else:
@@ -54,7 +51,7 @@ def headlines(split: str) -> None:
         pl.DataFrame({"new": new, "known": known, "similarity": scores}), EncoderSettings()
     )
     counts = Counter(
-        (stance, kinship_of(ours, theirs, Match(0, score, opposed)))
+        (stance, kinship(ours, theirs, score, opposed))
         for stance, (ours, theirs, score, opposed) in zip(pairs["stance"], rows.rows(), strict=True)
     )
     for stance in ("disagree", "agree"):

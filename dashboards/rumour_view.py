@@ -46,12 +46,12 @@ class RumourView(NamedTuple):
 def rumour_view(
     warehouse: Warehouse, claim: RowDict, rumours: Rumours, earlier: Sequence[RowDict]
 ) -> RumourView:
-    """`earlier` are the claims like this one, with their `similarity`."""
+    """`earlier` are the claims like this one, with their `similarity` and `opposed`."""
     claim_id = claim["claim_id"]
     lead, family = rumours.lead(claim_id), rumours.family(claim_id)
     ahead = rumours.parts(claim_id) or [lead if lead != claim_id else claim["merged_into"]]
     behind = rumours.ties_behind(claim_id)
-    similar = {one["claim_id"]: one["similarity"] for one in earlier if not one["opposed"]}
+    similar = {one["claim_id"]: (one["similarity"], one["opposed"]) for one in earlier}
     ids = {*ahead, *similar, *(tie.claim_id for tie in behind[:_SHOWN_WORDINGS])} - {None}
     rows = warehouse.query(_CLAIMS, claim_id=ids).to_dicts() if ids else []
     known = {row["claim_id"]: row for row in rows}
@@ -60,7 +60,7 @@ def rumour_view(
         one["rumour_id"]: one
         for one in strangers
         if not (one["dismissed"] or claim["dismissed"] or one["claim_id"] == claim_id)
-        and kinship(claim["text"], one["text"], similar[one["claim_id"]]) != "different"
+        and kinship(claim["text"], one["text"], *similar[one["claim_id"]]) != "different"
     }
     return RumourView(
         successors=[known[one] for one in ahead if one in known],

@@ -143,19 +143,23 @@ def wording_key(claim: str) -> int:
     return hash(tuple(_in_standard_order(terms_of(prose), script_language(prose))))
 
 
-def kinship(new: str, known: str, similarity: float) -> Kinship:
+def kinship(new: str, known: str, similarity: float, opposed: bool | None = None) -> Kinship:
     """How two claims' statements are related, given their score from `ClaimIndex.nearest`.
 
     "same" is sure enough to join them without an editor, and is never said across languages.
-    "likely" is worth an editor's look.
+    "likely" is worth an editor's look, and is never said of claims that the reader found `opposed`.
     """
     new_prose, known_prose = _prose(new), _prose(known)
     language, known_language = script_language(new_prose), script_language(known_prose)
     ours = _in_standard_order(terms_of(new_prose), language)
     theirs = _in_standard_order(terms_of(known_prose), known_language)
-    if ours == theirs and len(ours) >= _FEWEST_TERMS:
-        is_sure = language == known_language and not _point_elsewhere(new, known)
-        return "same" if is_sure else "likely"
+    has_same_terms = ours == theirs and len(ours) >= _FEWEST_TERMS
+    if has_same_terms and language == known_language and not _point_elsewhere(new, known):
+        return "same"
+    if opposed:
+        return "different"
+    if has_same_terms:
+        return "likely"
     if similarity < SHOWN_SIMILARITY:
         return "different"
     if _terms_conflict(ours, theirs) or _texts_conflict(new_prose, known_prose):

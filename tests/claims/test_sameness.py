@@ -75,3 +75,12 @@ def test_close_claims_are_told_apart_whichever_came_first(pairs, expected):
 
 def test_a_distant_claim_is_not_suggested():
     assert kinship("The bridge collapsed", "The bridge is long", 0.2) == "different"
+
+
+def test_what_the_reader_found_opposed_is_not_suggested_but_the_same_words_still_join():
+    claim = "The port of Marenna closed"
+    for other, unopposed, opposed in (
+        ("The port of Marenna closed after a storm", "likely", "different"),
+        ("Port of Marenna closed", "same", "same"),
+    ):
+        assert [kinship(claim, other, 0.9, one) for one in (False, True)] == [unopposed, opposed]
