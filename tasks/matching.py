@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from stancehouse.claims.comparing import CANDIDATES, compared
+from stancehouse.claims.comparing import CANDIDATES, compared, worth_reading
 from stancehouse.claims.matching import SHOWN_MATCHES, SHOWN_SIMILARITY
 from stancehouse.tasks.declaring import stage
 from stancehouse.tasks.workers import Workers
 from stancehouse.warehouse.indexing import indexed_claims
-from stancehouse.warehouse.registry import load_model
+from stancehouse.warehouse.registry import has_reader
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables.checking import MATCHES
 
@@ -41,9 +41,10 @@ def match(
 ) -> pl.DataFrame:
     """Rows of `matches`, for the claims whose `texts` are given by id."""
     rows, workspace = _candidates(warehouse, texts), warehouse.workspace
-    if rows.height and load_model(workspace, model).reader:
+    if rows.height and has_reader(workspace, model):
         candidates = _with_texts(warehouse, rows, texts)
-        rows = workers.run(compared, candidates, workspace.settings.encoders)
+        if candidates.select(worth_reading().any()).item():
+            rows = workers.run(compared, candidates, workspace.settings.encoders)
     similarity = pl.col("similarity")
     rank = similarity.rank("ordinal", descending=True).over("claim_id")
     shown = rows.filter(similarity >= SHOWN_SIMILARITY, rank <= SHOWN_MATCHES)

@@ -131,6 +131,18 @@ def load_model(workspace: Workspace, name: str | None = None) -> ReadingModel:
     return _loaded(model_path(workspace, name), workspace.settings.encoders)
 
 
+def has_reader(workspace: Workspace, name: str | None = None) -> bool:
+    """Whether the model that `load_model` would give consults the reader. It loads none."""
+    name = name or workspace.settings.model
+    if is_class_name(name):
+        return False
+    check_option(workspace, name)
+    name = STARTERS.get(name, name)
+    if name not in MODELS:
+        name = Header.load(model_path(workspace, name)).name
+    return MODELS[name].has_reader
+
+
 def _is_gone(workspace: Workspace, name: str) -> bool:
     """Whether a model's file is no longer there. One that is there, and broken, is not gone."""
     if not is_class_name(name):

@@ -19,15 +19,21 @@ _READER_SHARE = 0.3
 _OPPOSED_FROM = 0.8
 
 
+def worth_reading() -> pl.Expr:
+    """Whether the reader compares a row of the candidates that `compared` is given."""
+    similarity = pl.col("similarity")
+    is_close = similarity >= similarity.max().over("new") - _READ_BEHIND
+    return is_close & (similarity >= _READ_FROM)
+
+
 def compared(candidates: pl.DataFrame, encoders: EncoderSettings) -> pl.DataFrame:
     """The candidates with their `similarity` raised as the reader sees fit, and with `opposed`.
 
     A row has the texts of a `new` claim and of a `known` one, and their similarity by the index.
     """
     similarity = pl.col("similarity")
-    is_close = similarity >= similarity.max().over("new") - _READ_BEHIND
     numbered = candidates.with_row_index("row").with_columns(opposed=pl.lit(None, pl.Boolean))
-    chosen = numbered.filter(is_close, similarity >= _READ_FROM)
+    chosen = numbered.filter(worth_reading())
     if chosen.is_empty():
         return numbered.drop("row")
     # Two copies of a claim that differ only in their quotation marks must score alike.

@@ -1,3 +1,5 @@
+import shutil
+
 import polars as pl
 import pytest
 
@@ -5,6 +7,10 @@ from stancehouse.claims.comparing import compared
 from stancehouse.claims.described import Described
 from stancehouse.claims.matching import SHOWN_SIMILARITY, ClaimIndex
 from stancehouse.settings import EncoderSettings
+from stancehouse.stance.trained import Trained, starter_path
+from stancehouse.tasks.matching import match
+from stancehouse.tasks.workers import Workers
+from stancehouse.warehouse import editing, registry
 
 
 def test_only_the_same_words_score_one():
@@ -42,3 +48,29 @@ def test_the_reader_lifts_a_retelling_and_tells_a_contrary_claim():
         "other": False,
         "far": None,
     }
+
+
+@pytest.mark.parametrize(
+    ("model", "known", "tasks"),
+    [
+        (None, "The dam has burst", 1),
+        ("accurate-starter", "The dam has burst", 1),
+        ("accurate-0a1b2c3d", "The dam has burst", 1),
+        ("fast", "The dam has burst", 0),
+        ("fast-0a1b2c3d", "The dam has burst", 0),
+        ("accurate", "Quarterly dividends disappoint shareholders", 0),
+    ],
+)
+def test_matching_loads_no_model_and_sends_only_close_claims_to_a_reader(
+    warehouse, monkeypatch, model, known, tasks
+):
+    workspace, sent = warehouse.workspace, []
+    workspace.models.mkdir()
+    for name in ("accurate", "fast"):
+        shutil.copy(starter_path(name), workspace.models / f"{name}-0a1b2c3d.safetensors")
+    _, claim_id = editing.submit_all(warehouse, [known, "The dam burst"], None)
+    registry._loaded.cache_clear()
+    monkeypatch.setattr(Trained, "load", lambda *_: pytest.fail("a model was loaded"))
+    monkeypatch.setattr(Workers, "run", lambda _, work, rows, __: sent.append(work) or rows)
+    match.fn(warehouse, {claim_id: "The dam burst"}, model, Workers(workspace))
+    assert sent == [compared] * tasks
