@@ -23,7 +23,9 @@ docs: .venv/ready
 
 weights: .venv/ready
 	$(BIN)/python -m recipe.word_vectors
-	$(BIN)/python -m recipe.reader build/rounds
+	$(BIN)/python -m recipe.lessons build/reader
+	$(BIN)/python -m recipe.reader build/reader
+	$(BIN)/python -m recipe.export build/reader
 	$(BIN)/python -m recipe.starter
 
 bench: .venv/ready

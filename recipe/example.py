@@ -6,21 +6,12 @@ from itertools import accumulate
 
 import polars as pl
 
-ALLOWED = {
-    "agree": {"agree"},
-    "disagree": {"disagree"},
-    "discuss": {"discuss"},
-    "unrelated": {"unrelated"},
-    "neutral": {"discuss", "unrelated"},
-    "not_agree": {"disagree", "discuss", "unrelated"},
-    "not_disagree": {"agree", "discuss", "unrelated"},
-}
 Span = dict[str, int]
 
 
 @dataclass(frozen=True)
 class Example:
-    """`label` is a key of `ALLOWED`. `rationale` is empty where no sentence is marked."""
+    """`label` is a key of `lesson.ALLOWED`. `rationale` is empty where no sentence is marked."""
 
     claim: str
     document: str

@@ -26,9 +26,9 @@ _SAME_MATTER = 0.58
 _ACROSS_SHARE = 0.25
 _FORWARD_SHARE = 0.25
 _TWIN_SHARE = 0.4
-_FRAMED_RESTATEMENT_SHARE = 0.58
 _ARABIC_SHARE = 0.7
 _LONG_PAGE_WORDS = 45
+_FRAMED_RESTATEMENT_SHARE = 0.58
 _FINDINGS = {
     "deny_back": "disagree",
     "confirm_back": "agree",
@@ -147,12 +147,29 @@ class Kinds:
         return self._page(claim, page.sentences, stance, marked, buried)
 
     def story(self) -> Example:
-        return self._story_page(*self._deal("story", self._pages), buried=0.1)
+        return self._story_page(*self._deal("story", self._pages), buried=0.15)
 
     def long_story(self, stance: str) -> Example:
         """One of the stories' longer pages with that stance."""
         story, page = self._deal(("long story", stance), self._long_pages[stance])
-        return self._story_page(story, page, buried=0.4)
+        return self._story_page(story, page, buried=0.5)
+
+    def contrast(self) -> Example:
+        """A model-written page, with one of its many claims that differ in small ways."""
+        return self._page(*self._deal("contrast", self._pools.contrasts), buried=0.35)
+
+    def wording(self) -> Example:
+        """One wording of a story's claim against another, or against its look-alike."""
+        story = self._deal("wording", self._pools.stories)
+        if story.twin and self._chance(0.5):
+            one = self._rng.choice([*story.claim.values(), *story.forward.values()])
+            pair = [one, story.twin[self._rng.choice(LANGUAGES)]]
+            return Example(*self._rng.sample(pair, 2), "not_agree")
+        # A forward may add to its claim, so it is never the one that must follow.
+        claim = story.claim[self._rng.choice(LANGUAGES)]
+        return Example(
+            claim, self._rng.choice([*story.claim.values(), *story.forward.values()]), "agree"
+        )
 
     def stranger(self) -> Example:
         """A story's claim, with a page of another story."""
@@ -263,11 +280,21 @@ class Kinds:
             claim, self._rng.choice(self._pools.pages[language]), "unrelated"
         )
 
-    def xnli_across(self) -> Example:
+    def xnli(self) -> Example:
+        """XNLI's pairs in Arabic, and across the two languages."""
         if "xnli" not in self._rows:
             self._rows["xnli"] = [
                 Example(row[f"claim{ours}"], row[f"document{theirs}"], row["label"])
                 for row in self._pools.records("xnli-ar")
-                for ours, theirs in (("", "_en"), ("_en", ""))
+                for ours, theirs in (("", ""), ("", "_en"), ("_en", ""))
             ]
         return self._deal("xnli", self._rows["xnli"])
+
+    def translation(self) -> Example:
+        """A real sentence, with a page in the other language that has its translation."""
+        row = self._deal("translation", self._pools.translations)
+        ours, theirs = self._rng.sample(LANGUAGES, 2)
+        return self._page(row[ours], [row[theirs]], "agree", [0], buried=0.3)
+
+    def tweet(self) -> Example:
+        return self._deal("tweet", self._pools.tweets)

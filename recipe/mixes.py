@@ -3,66 +3,68 @@
 from typing import NamedTuple
 
 
-class Round(NamedTuple):
-    """Its examples by kind, and its first and last share of the learning rate."""
+class Share(NamedTuple):
+    """How many examples of a kind are drawn, and how often each comes round in a pass.
 
-    mix: dict[str, int]
-    first_rate: float
-    last_rate: float
+    While the reader trains, it is scored on held-out examples of the kinds that are `watched`.
+    """
+
+    count: int
+    repeats: int = 1
+    watched: bool = False
 
 
-_REAL = {
-    "ans": 900,
-    "fnc agree": 400,
-    "fnc disagree": 170,
-    "fnc discuss": 560,
-    "fnc unrelated": 70,
-    "own_article": 150,
-    "edited_title": 60,
-    "near_article": 230,
-    "public vitaminc": 350,
-    "public arentail": 350,
-    "public claimreview-ar": 80,
-    "public politihop": 40,
-    "public factcheck-bench": 130,
-    "public healthver": 100,
-    "public fm2": 100,
-    "public arbteds": 50,
+READER = {
+    "story": Share(24_000, 2, watched=True),
+    "wording": Share(7_000, watched=True),
+    "stranger": Share(2_000),
+    "written": Share(2_000),
+    "frame": Share(22_000, watched=True),
+    "edit": Share(9_000, watched=True),
+    "ans": Share(2_200, 6, watched=True),
+    "fnc agree": Share(3_000, 3, watched=True),
+    "fnc disagree": Share(700, 6, watched=True),
+    "fnc discuss": Share(7_000, 2, watched=True),
+    "fnc unrelated": Share(3_000, watched=True),
+    "own_article": Share(5_000, watched=True),
+    "edited_title": Share(4_000, watched=True),
+    "near_article": Share(9_000, watched=True),
+    "far_article": Share(1_500),
+    # Nearly every long, real page that repeats a claim agrees with it. These are the others.
+    "long_story disagree": Share(4_000, 2, watched=True),
+    "long_story agree": Share(2_500, 2),
+    "long_story discuss": Share(1_200, 2),
+    "long_story unrelated": Share(1_500, 2),
+    "real_denial": Share(300, 5),
+    "framed_article": Share(9_000),
+    "buried_review": Share(2_500),
+    "denying_article": Share(2_500),
+    "xnli": Share(18_000, watched=True),
+    "translation": Share(8_000),
+    "tweet": Share(5_000, 2, watched=True),
+    "public arentail": Share(5_000, 3, watched=True),
+    "public arbteds": Share(500, 3),
+    "public claimreview-ar": Share(870, 3),
+    "public vitaminc": Share(30_000, watched=True),
+    "public mnli-taxi": Share(8_000),
+    "public nyu-nli-wiki": Share(2_400),
+    "public fever-adversarial": Share(600),
+    "public fever-symmetric": Share(1_100),
+    "public fever-vitaminc-sufficient": Share(2_500),
+    "public feverous": Share(2_400),
+    "public fm2": Share(2_100, 2, watched=True),
+    "public healthver": Share(2_800, watched=True),
+    "public factcheck-bench": Share(2_500, 2, watched=True),
+    "public scifact": Share(600),
+    "public paws": Share(1_600),
+    "public wice": Share(250),
+    "public politihop": Share(340, 2),
+    "contrast": Share(8_000, 3, watched=True),
 }
-_GROUNDING = _REAL | {"frame": 1_500, "edit": 400, "written": 350, "xnli_across": 150}
-_DESK = _REAL | {
-    "story": 3_500,
-    "stranger": 80,
-    "denying_article": 200,
-    "frame": 450,
-    "edit": 150,
-    "written": 120,
-}
-# Nearly every long, real page that repeats a claim agrees with it. These are the others.
-_LONG_DEBUNKS = {
-    "long_story disagree": 650,
-    "long_story agree": 300,
-    "long_story discuss": 150,
-    "long_story unrelated": 180,
-    "real_denial": 150,
-    "framed_article": 600,
-    "buried_review": 150,
-    "denying_article": 150,
-}
-_FINISH = _REAL | _LONG_DEBUNKS | {"story": 1_000, "frame": 200, "edit": 100}
-ROUNDS = (
-    Round(_GROUNDING, 1, 1),
-    Round(_GROUNDING, 1, 1),
-    Round(_DESK, 1, 1),
-    Round(_DESK, 1, 0.75),
-    Round(_DESK, 0.75, 0.5),
-    Round(_DESK, 0.5, 0.25),
-    Round(_DESK, 0.25, 0),
-    Round(_FINISH, 0.6, 0),
-)
 
 ACCURATE_HEADS = {
-    "story": 1_700,
+    "story": 1_400,
+    "contrast": 500,
     "stranger": 400,
     "frame": 200,
     "edit": 150,

@@ -1,130 +1,148 @@
-"""The part of the NLI model that is fine-tuned: its upper layers, by low-rank changes."""
+"""The reader in torch, for training. `stancehouse.encoders.graph` is the same network for use."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
 import torch
-import transformers
-from torch import nn
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils import parametrize
 
-from stancehouse.encoders.deberta import cache_positions
-from stancehouse.encoders.runtime import cpu_precision
+from stancehouse.names import STANCES
 
-FROZEN_LAYERS = 6
-RANK = 16
-_CHANGE_SCALE = 2.0
-_PRODUCTS = getattr(torch, cpu_precision())
-_SMALLEST_REACH = 0.01
-_QUANTISED = (
-    "attention.self.query_proj",
-    "attention.output.dense",
-    "intermediate.dense",
-    "output.dense",
-)
+LAYERS, HEADS, WIDTH = 12, 12, 768
+RANK = 64
+_DROPOUT = 0.05
+_EPSILON = 1e-7
+# Distances up to the first have a position each. Those up to the second share as many more.
+_EXACT_DISTANCE, _LONGEST_DISTANCE = 128, 511
+_NO_DISTANCE = 2 * _EXACT_DISTANCE
+# Each linear layer of ours, and those of the base model that it stands for.
+LINEAR_PARTS = {
+    "project": [f"attention.self.{part}_proj" for part in ("query", "key", "value")],
+    "mixed": ["attention.output.dense"],
+    "widen": ["intermediate.dense"],
+    "narrow": ["output.dense"],
+}
+# The stances start as the base model's entailment, contradiction, and neutral twice.
+_FIRST_LABELS = [0, 2, 1, 1]
+State = Mapping[str, Tensor]
+
+
+class Outputs(NamedTuple):
+    """The stances' logits, and each token's merit as a rationale."""
+
+    logits: Tensor
+    merits: Tensor
+
+
+def _linear(state: State, *names: str) -> nn.Linear:
+    """The pretrained layers of those names, side by side."""
+    weight, bias = (
+        torch.cat([state[f"{name}.{part}"] for name in names]) for part in ("weight", "bias")
+    )
+    linear = nn.Linear(weight.shape[1], weight.shape[0])
+    linear.load_state_dict({"weight": weight, "bias": bias})
+    return linear
+
+
+def _norm(state: State, name: str) -> nn.LayerNorm:
+    norm = nn.LayerNorm(WIDTH, _EPSILON)
+    norm.load_state_dict({part: state[f"{name}.{part}"] for part in ("weight", "bias")})
+    return norm
+
+
+def _distances(length: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """The positions that this many tokens need, and which of them each two tokens have."""
+    places = torch.arange(length, device=device)
+    distance = places[:, None] - places
+    size = distance.abs().clamp_min(_EXACT_DISTANCE)
+    far = (size / _EXACT_DISTANCE).log() / math.log(_LONGEST_DISTANCE / _EXACT_DISTANCE)
+    bucket = distance.sign() * ((far * (_EXACT_DISTANCE - 1)).ceil().long() + _EXACT_DISTANCE)
+    reach = min(length, _NO_DISTANCE)
+    rows = torch.where(size > _EXACT_DISTANCE, bucket, distance).clamp(-reach, reach - 1) + reach
+    return torch.arange(-reach, reach, device=device) + _NO_DISTANCE, rows
+
+
+class Layer(nn.Module):
+    """A layer of DeBERTa. Its tables of positions stay as they were pretrained."""
+
+    def __init__(self, state: State, name: str, positions: Tensor) -> None:
+        super().__init__()
+        for ours, theirs in LINEAR_PARTS.items():
+            self.add_module(ours, _linear(state, *(f"{name}.{part}" for part in theirs)))
+        self.mixed_norm = _norm(state, f"{name}.attention.output.LayerNorm")
+        self.final_norm = _norm(state, f"{name}.output.LayerNorm")
+        self.dropout = nn.Dropout(_DROPOUT)
+        queries, keys, _ = self._by_head(positions[None]).detach()
+        self.position_queries, self.position_keys = nn.Buffer(queries[0]), nn.Buffer(keys[0])
+
+    def _by_head(self, states: Tensor) -> Tensor:
+        return self.project(states).unflatten(-1, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
+
+    def _attention(self, states: Tensor, real: Tensor, used: Tensor, rows: Tensor) -> Tensor:
+        query, key, value = self._by_head(states)
+        # Three terms are summed: content to content, to position, and from position.
+        scale = 1 / math.sqrt(3 * query.shape[-1])
+        rows = rows.expand(*query.shape[:2], -1, -1)
+        to_position = (query @ self.position_keys[:, used].mT).gather(-1, rows)
+        from_position = (self.position_queries[:, used] @ key.mT).gather(-2, rows)
+        bias = (scale * (to_position + from_position)).masked_fill(~real[:, None, None], -1e4)
+        attended = functional.scaled_dot_product_attention(query, key, value, bias, scale=scale)
+        return self.mixed(attended.transpose(1, 2).flatten(2))
+
+    def forward(self, states: Tensor, real: Tensor, used: Tensor, rows: Tensor) -> Tensor:
+        states = self.mixed_norm(states + self.dropout(self._attention(states, real, used, rows)))
+        change = self.narrow(functional.gelu(self.widen(states)))
+        return self.final_norm(states + self.dropout(change))
 
 
 class LowRank(nn.Module):
-    """A frozen linear layer plus a trained change of low rank (Hu et al. 2022)."""
+    """Adds a trained change of low rank to a frozen weight (Hu et al. 2022)."""
 
-    def __init__(self, frozen: nn.Linear) -> None:
+    def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        self.frozen = frozen.to(_PRODUCTS)
-        self.right = nn.Linear(frozen.in_features, RANK, bias=False)
-        self.left = nn.Linear(RANK, frozen.out_features, bias=False)
-        nn.init.zeros_(self.left.weight)
+        self.right = nn.Linear(linear.in_features, RANK, bias=False).weight
+        self.left = nn.Parameter(torch.zeros(linear.out_features, RANK))
 
-    def forward(self, states: torch.Tensor) -> torch.Tensor:
-        return self.frozen(states) + self.left(_CHANGE_SCALE * self.right(states))
+    def forward(self, weight: Tensor) -> Tensor:
+        return weight + self.left @ self.right
 
 
-def pretrained(folder: Path) -> nn.Module:
-    model = transformers.AutoModelForSequenceClassification.from_pretrained(folder, dtype="float32")
-    return model.eval().requires_grad_(False)
+class Network(nn.Module):
+    """The NLI model in `folder`, frozen, with changes to its linear layers and two new outputs."""
 
-
-def channel_ranges(model: nn.Module, texts: Sequence[list[int]]) -> dict[str, np.ndarray]:
-    """The mean and reach of each channel that enters a product which will run in 8 bits."""
-    inputs: dict[str, list[torch.Tensor]] = {}
-    hooks = []
-    for number, layer in enumerate(model.deberta.encoder.layer):
-        for part in _QUANTISED:
-            kept = inputs[f"encoder.layer.{number}.{part}"] = []
-
-            def keep(_: nn.Module, given: tuple[torch.Tensor], kept: list = kept) -> None:
-                kept.append(given[0][0])
-
-            hooks.append(layer.get_submodule(part).register_forward_pre_hook(keep))
-    cache_positions(model)
-    for kept in inputs.values():
-        kept.clear()
-    for ids in texts:
-        model(torch.tensor([ids]))
-    for hook in hooks:
-        hook.remove()
-    ranges = {}
-    for name, kept in inputs.items():
-        states = torch.cat(kept)
-        # The wide states are mostly near zero already, and are spared a subtraction.
-        narrow = states.shape[1] == model.config.hidden_size
-        mean = states.mean(0) if narrow else torch.zeros(states.shape[1])
-        ranges[f"{name}.mean"] = mean.numpy()
-        ranges[f"{name}.reach"] = (states - mean).abs().amax(0).clamp_min(_SMALLEST_REACH).numpy()
-    return ranges
-
-
-class Upper(nn.Module):
-    """From the frozen layers' states to the stances' logits and each token's merit.
-
-    `model` has had its positions cached. It is changed in place.
-    """
-
-    def __init__(self, model: nn.Module) -> None:
+    def __init__(self, folder: Path) -> None:
         super().__init__()
-        self._relative = model.deberta.encoder.get_rel_pos
-        self.layers = model.deberta.encoder.layer[FROZEN_LAYERS:]
-        self._changes: dict[str, LowRank] = {}
-        for number, layer in enumerate(self.layers, FROZEN_LAYERS):
-            name = f"encoder.layer.{number}"
-            for part in ("query", "key", "value"):
-                self._adapt(layer.attention.self, part, f"{name}.attention.self.{part}_proj")
-            for part in ("attention.output", "intermediate", "output"):
-                self._adapt(layer.get_submodule(part), "dense", f"{name}.{part}.dense")
-        self.pooler = model.pooler
-        self._adapt(self.pooler, "dense", "pooler.dense")
-        # The four stances start as the three labels of NLI, with neutral shared between two.
-        labels = ("entailment", "contradiction", "neutral", "neutral")
-        rows = [model.config.label2id[label] for label in labels]
-        self.stance = nn.Linear(model.config.hidden_size, len(rows))
-        self.stance.weight.data = model.classifier.weight[rows].clone()
-        self.stance.bias.data = model.classifier.bias[rows].clone()
-        self.merit = nn.Linear(model.config.hidden_size, 1)
+        saved = load_file(folder / "model.safetensors")
+        state = {name.removeprefix("deberta."): tensor.float() for name, tensor in saved.items()}
+        self.words = nn.Embedding.from_pretrained(state["embeddings.word_embeddings.weight"])
+        self.norm = _norm(state, "embeddings.LayerNorm")
+        positions = _norm(state, "encoder.LayerNorm")(state["encoder.rel_embeddings.weight"])
+        self.layers = nn.ModuleList(
+            Layer(state, f"encoder.layer.{number}", positions) for number in range(LAYERS)
+        )
+        self.pooler = _linear(state, "pooler.dense")
+        self.requires_grad_(False)
+        for linear in [module for module in self.modules() if isinstance(module, nn.Linear)]:
+            parametrize.register_parametrization(linear, "weight", LowRank(linear))
+        self.stance = nn.Linear(WIDTH, len(STANCES))
+        self.stance.load_state_dict(
+            {part: state[f"classifier.{part}"][_FIRST_LABELS] for part in ("weight", "bias")}
+        )
+        self.merit = nn.Linear(WIDTH, 1)
         nn.init.zeros_(self.merit.weight)
 
-    def _adapt(self, owner: nn.Module, attribute: str, name: str) -> None:
-        self._changes[name] = LowRank(getattr(owner, attribute))
-        setattr(owner, attribute, self._changes[name])
+    def trained(self) -> dict[str, nn.Parameter]:
+        return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}
 
-    @torch.autocast("cpu", enabled=_PRODUCTS is torch.bfloat16)
-    def forward(
-        self, states: torch.Tensor, real: torch.Tensor
-    ) -> tuple[torch.Tensor, torch.Tensor]:
-        """`real` is false where `states` is padding."""
-        mask, relative = real[:, None, None, :], self._relative(states)
-        *earlier, last = self.layers
-        for layer in earlier:
-            states = layer(states, mask, relative_pos=relative)[0]
-        mixed = last.attention.self(states, mask, relative_pos=relative)[0]
-        first = last.attention.output(mixed[:, :1], states[:, :1])
-        first = last.output(last.intermediate(first), first)
-        return self.stance(self.pooler(first)).float(), self.merit(states)[..., 0].float()
-
-    def arrays(self) -> dict[str, np.ndarray]:
-        """What was trained, under the names that the product's graph reads."""
-        tensors = {}
-        for name, change in self._changes.items():
-            tensors[f"{name}.left"] = _CHANGE_SCALE * change.left.weight
-            tensors[f"{name}.right"] = change.right.weight
-        for head in ("stance", "merit"):
-            tensors |= dict(getattr(self, head).named_parameters(head))
-        return {name: tensor.detach().numpy() for name, tensor in tensors.items()}
+    def forward(self, ids: Tensor, real: Tensor) -> Outputs:
+        distances = _distances(ids.shape[1], ids.device)
+        states = self.norm(self.words(ids))
+        for layer in self.layers[:-1]:
+            states = layer(states, real, *distances)
+        first = self.layers[-1](states, real, *distances)[:, 0]
+        return Outputs(self.stance(functional.gelu(self.pooler(first))), self.merit(states))

@@ -7,15 +7,18 @@ from typing import NamedTuple
 import polars as pl
 
 from recipe import public
+from recipe.example import Example
 from recipe.neighbours import Neighbours
 from recipe.public import Record, is_for_heads
-from recipe.stories import LANGUAGES, Story, statements, stories
+from recipe.stories import LANGUAGES, Contrast, Story, contrasts, statements, stories
+from recipe.tweets import matching_examples
 from stancehouse.evaluation.folds import claim_groups
 from stancehouse.similarity.reading import read
 from stancehouse.text.sentences import split_sentences
 from stancehouse.verdict.denials import carry_denials
 
 _STATEMENT_WORDS = range(5, 24)
+_TRANSLATION_WORDS = range(5, 36)
 _TITLE_IN_TEXT = 0.4
 _DENIED = r"\b(?:[يت]نفي|[يت]كذّ?ب|[يت]فنّ?د) (?:خبر |أنباء عن |إشاعة |صحة )?([^:.،]+)$"
 _GOES_ON = r"\bو[يت]\w{3,}|^ما "
@@ -49,6 +52,20 @@ class Pools:
         return [row for row in statements() if self._ours(row["claim_en"])]
 
     @cached_property
+    def contrasts(self) -> list[Contrast]:
+        return [one for one in contrasts() if self._ours(one.sentences[0])]
+
+    @cached_property
+    def translations(self) -> list[Record]:
+        rows = [row for name in public.PARALLEL for row in public.records(name)]
+        short = [row for row in rows if len(row["en"].split()) in _TRANSLATION_WORDS and row["ar"]]
+        return [row for row in short if self._ours(row["en"])]
+
+    @cached_property
+    def tweets(self) -> list[Example]:
+        return [one for one in matching_examples() if self._ours(one.document)]
+
+    @cached_property
     def ans(self) -> pl.DataFrame:
         rows = public.ans_train()
         return rows.filter(pl.Series(map(self._ours, rows["document"])))
@@ -65,12 +82,12 @@ class Pools:
 
     @cached_property
     def hard_fnc(self) -> pl.DataFrame:
-        """The tenth of the unrelated pairs that look most related."""
+        """The eighth of the unrelated pairs that look most related."""
         rows = self.fnc.filter(stance="unrelated")
-        rows = rows.sample(min(rows.height, 8_000), seed=0)
+        rows = rows.sample(min(rows.height, 24_000), seed=0)
         reading = read(rows).with_meaning()
         best = reading.per_pair(reading.sentences.filter(rank=0).select("pair", "score"))
-        return rows.filter(best["score"] >= best["score"].quantile(0.9))
+        return rows.filter(best["score"] >= best["score"].quantile(0.875))
 
     @cached_property
     def news(self) -> pl.DataFrame:
@@ -171,6 +188,9 @@ class Pools:
         texts |= {row[side] for row in self.records("xnli-ar") for side in (*sides, "claim_en")}
         texts |= {text for items in self.statements for item in items for text in item}
         texts |= {text for row in self.written for text in row.values()}
+        texts |= {row[language] for row in self.translations for language in LANGUAGES}
+        texts |= {text for one in self.tweets for text in (one.claim, one.document)}
+        texts |= {text for one in self.contrasts for text in (one.claim, " ".join(one.sentences))}
         for story in self.stories:
             texts |= {*story.claim.values(), *story.forward.values(), *(story.twin or {}).values()}
             texts |= {" ".join(page.sentences) for page in story.pages}

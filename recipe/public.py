@@ -14,6 +14,7 @@ import polars as pl
 from stancehouse.corpora.formats import read_corpus
 
 Record = dict[str, Any]
+PARALLEL = ("parallel-ntrex", "parallel-pud", "parallel-tico19")
 # One group in this many is kept from the reader, so that the heads can learn how far to trust it.
 _HEADS_ONE_IN = 6
 

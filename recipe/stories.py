@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from recipe.public import Record, is_for_heads
 
@@ -37,6 +38,15 @@ class Story:
         return is_for_heads(self.claim["en"])
 
 
+class Contrast(NamedTuple):
+    """One of a page's many claims. `rationale` has the places of the sentences that show it."""
+
+    claim: str
+    sentences: list[str]
+    stance: str
+    rationale: list[int]
+
+
 def written(path: Path) -> list[Record]:
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line]
 
@@ -61,6 +71,17 @@ def _story(record: Record) -> Story:
 def stories() -> list[Story]:
     paths = sorted((FOLDER / "written").glob("*.jsonl"))
     return [_story(record) for path in paths for record in written(path)]
+
+
+@cache
+def contrasts() -> list[Contrast]:
+    paths = sorted((FOLDER / "contrasts").glob("*.jsonl"))
+    return [
+        Contrast(claim, record["page"], stance, rationale)
+        for path in paths
+        for record in written(path)
+        for claim, stance, rationale in record["claims"]
+    ]
 
 
 @cache

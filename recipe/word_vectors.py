@@ -48,11 +48,7 @@ def _lead(text: str) -> str:
 
 def matching_texts() -> list[tuple[str, str]]:
     """Pairs of texts that say the same thing, most of them in two languages."""
-    pairs = [
-        (row["ar"], row["en"])
-        for name in ("ntrex", "pud", "tico19")
-        for row in public.records(f"parallel-{name}")
-    ]
+    pairs = [(row["ar"], row["en"]) for name in public.PARALLEL for row in public.records(name)]
     for row in public.records("xnli-ar"):
         pairs += [(row["claim"], row["claim_en"]), (row["document"], row["document_en"])]
     pairs += [(row["title"], _lead(row["text"])) for row in public.records("news-ant")]

@@ -13,7 +13,7 @@ from stancehouse.similarity.pair_runs import PairRuns
 from stancehouse.similarity.reading import Reading
 from stancehouse.stance import features
 from stancehouse.stance.heads import Arrays, Head
-from stancehouse.stance.passages import PASSAGE_WORDS, skim
+from stancehouse.stance.passages import ROOM, skim
 from stancehouse.stance.questions import QUESTIONS, Inputs, answer, stance_probabilities
 
 # With no reader, a pair less likely than this to be related is not asked the other questions.
@@ -39,7 +39,7 @@ class Shape(NamedTuple):
 
     def worth_reading(self, related_odds: np.ndarray) -> np.ndarray:
         """A short page costs little to read and has few words to share, so its gate is lower."""
-        cost = np.minimum(self.words / PASSAGE_WORDS, 1) ** 2
+        cost = np.minimum(self.words / ROOM.passage, 1) ** 2
         gate = READER_GATE * cost * np.where(self.across, _ACROSS_ALLOWANCE, 1)
         return (expit(related_odds) >= gate) & (self.words > 0)
 

@@ -13,12 +13,7 @@ from stancehouse.text.cues import first_denial
 from stancehouse.text.stems import stems
 
 TITLE_POSITION = -1
-_WHOLE_PAGE_WORDS = 110
-PASSAGE_WORDS = 90
-_BEST_WORDS = 42
-_DENIAL_WORDS = 30
 _TITLE_WORDS = 18
-_OTHER_WORDS = 26
 # A verdict line is short. A long last sentence is seldom one.
 _CLOSING_WORDS = 20
 _SHORTEST_CLIP = 12
@@ -31,12 +26,27 @@ _LEADERS = 4
 _RUNNER_UP_SHARE = 0.75
 
 
+class Room(NamedTuple):
+    """The most words of a page that is read whole, of a passage, and of each sentence in one."""
+
+    whole_page: int
+    passage: int
+    best: int
+    denial: int
+    other: int
+
+
+ROOM = Room(whole_page=110, passage=90, best=42, denial=30, other=26)
+
+
 class _Part(NamedTuple):
     """A sentence that may be read, and the most words that it may take."""
 
     position: int
     text: str
     limit: int
+    is_denial: bool = False
+    page_is_short: bool = False
 
 
 class Skimmed(NamedTuple):
@@ -89,14 +99,14 @@ def _clipped(sentence: str, claim: str, limit: int) -> str:
     return " ".join(tokens[start : start + limit])
 
 
-def _parts(sentences: pl.DataFrame) -> pl.DataFrame:
-    """Each pair's `position`, `text` and `limit` in the order of their claim on the room."""
+def _parts(sentences: pl.DataFrame, room: Room) -> pl.DataFrame:
+    """Each pair's `_Part`s as rows, in the order of their claim on the room."""
     position, rank = pl.col("position"), pl.col("rank")
     is_denial = np.zeros(sentences.height, dtype=bool)
     is_denial[denials(sentences).rows] = True
     close = pl.col("score") >= _RUNNER_UP_SHARE * pl.col("score").max().over("pair")
     closing = (position == position.max().over("pair")) & (pl.col("words") <= _CLOSING_WORDS)
-    whole = (pl.col("words").sum().over("pair") <= _WHOLE_PAGE_WORDS).alias("whole")
+    whole = pl.col("words").sum().over("pair") <= room.whole_page
     turn = (
         pl.when(rank == 0)
         .then(0)
@@ -115,50 +125,49 @@ def _parts(sentences: pl.DataFrame) -> pl.DataFrame:
     )
     limit = (
         pl.when(whole)
-        .then(_WHOLE_PAGE_WORDS)
+        .then(room.whole_page)
         .when(rank == 0)
-        .then(_BEST_WORDS)
+        .then(room.best)
         .when("is_denial")
-        .then(_DENIAL_WORDS)
-        .otherwise(_OTHER_WORDS)
+        .then(room.denial)
+        .otherwise(room.other)
     )
     return (
         sentences.with_columns(is_denial=is_denial)
-        .with_columns(turn=turn, limit=limit)
+        .with_columns(turn=turn, limit=limit, page_is_short=whole)
         .drop_nulls("turn")
         .sort("pair", "turn", "rank")
-        .select("pair", "position", "text", "limit")
+        .select("pair", *_Part._fields)
     )
 
 
-def _skim(claim: str, title: str | None, parts: list[_Part]) -> Skimmed:
-    whole = parts[0].limit == _WHOLE_PAGE_WORDS
-    room = _WHOLE_PAGE_WORDS + _TITLE_WORDS if whole else PASSAGE_WORDS
+def _skim(claim: str, title: str | None, parts: list[_Part], room: Room) -> Skimmed:
+    left = room.whole_page + _TITLE_WORDS if parts[0].page_is_short else room.passage
     if title:
         # The title comes after the best sentence and the denial, and before the opening.
-        turn = 1 + sum(part.limit == _DENIAL_WORDS for part in parts)
+        turn = 1 + sum(part.is_denial for part in parts[1:])
         parts = [*parts[:turn], _Part(TITLE_POSITION, title, _TITLE_WORDS), *parts[turn:]]
     chosen: dict[int, str] = {}
     met = set()
     for part in parts:
-        fits = len(part.text.split()) <= room or room >= _SHORTEST_CLIP
+        fits = len(part.text.split()) <= left or left >= _SHORTEST_CLIP
         if fits and part.text not in met and len(chosen) < MOST_SENTENCES:
             met.add(part.text)
-            chosen[part.position] = _clipped(part.text, claim, min(part.limit, room))
-            room -= len(chosen[part.position].split())
+            chosen[part.position] = _clipped(part.text, claim, min(part.limit, left))
+            left -= len(chosen[part.position].split())
     positions = sorted(chosen)
     return Skimmed(Passage(claim, tuple(chosen[at] for at in positions)), positions)
 
 
-def skim(reading: Reading, wanted: np.ndarray) -> list[Skimmed]:
+def skim(reading: Reading, wanted: np.ndarray, room: Room = ROOM) -> list[Skimmed]:
     """For each wanted pair, a short page whole, and of a long one what tells its stance.
 
     That is the sentence closest to the claim, any denial, the title, the opening, the closing,
     and then the runners-up, as far as there is room.
     """
     sentences = reading.ranked.filter(pl.col("pair").is_in(wanted.tolist()))
-    parts_of = _parts(sentences).rows_by_key("pair")
+    parts_of = _parts(sentences, room).rows_by_key("pair")
     return [
-        _skim(claim, title, [_Part(*part) for part in parts_of[pair]])
+        _skim(claim, title, [_Part(*part) for part in parts_of[pair]], room)
         for pair, claim, title in reading.pairs[wanted].select("pair", "claim", "title").rows()
     ]
