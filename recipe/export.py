@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from recipe.lesson import load_lessons
 from recipe.network import LAYERS, LINEAR_PARTS, WIDTH, Network
-from recipe.reader import TRAINED_FILE
+from recipe.reader import STAGES
 from stancehouse.encoders.base_model import BaseModel
 from stancehouse.encoders.reader import ADAPTER_PATH
 
@@ -34,9 +34,8 @@ def changes(trained: dict[str, Tensor]) -> dict[str, Tensor]:
         if name.startswith(("stance.", "merit."))
     }
     for ours, theirs in (_BASE_NAMES | {"pooler": ["pooler.dense"]}).items():
-        change = f"{ours}.parametrizations.weight.0"
-        for name, rows in zip(theirs, trained[f"{change}.left"].chunk(len(theirs)), strict=True):
-            tensors |= {f"{name}.left": rows, f"{name}.right": trained[f"{change}.right"]}
+        for name, rows in zip(theirs, trained[f"{ours}.left"].chunk(len(theirs)), strict=True):
+            tensors |= {f"{name}.left": rows, f"{name}.right": trained[f"{ours}.right"]}
     return tensors
 
 
@@ -46,9 +45,8 @@ def channel_ranges(network: Network, texts: list[list[int]]) -> dict[str, Tensor
     inputs: dict[nn.Module, list[Tensor]] = {network.get_submodule(n): [] for n in _BASE_NAMES}
     for linear in inputs:
         linear.register_forward_pre_hook(lambda module, given: inputs[module].append(given[0][0]))
-    with nn.utils.parametrize.cached():
-        for text in texts:
-            network(torch.tensor([text]), torch.ones(1, len(text), dtype=torch.bool))
+    for text in texts:
+        network(torch.tensor([text]), torch.ones(1, len(text), dtype=torch.bool))
     ranges = {}
     for (name, *_), kept in zip(_BASE_NAMES.values(), inputs.values(), strict=True):
         states = torch.cat(kept)
@@ -60,7 +58,7 @@ def channel_ranges(network: Network, texts: list[list[int]]) -> dict[str, Tensor
 
 
 def packed(folder: Path) -> bytes:
-    base, trained = BaseModel(folder / "base"), load_file(folder / TRAINED_FILE)
+    base, trained = BaseModel(folder / "base"), load_file(folder / STAGES[-1].file)
     network = Network(base.folder).eval()
     network.load_state_dict(trained, strict=False)
     lessons = list(chain.from_iterable(load_lessons(folder / "taught").values()))

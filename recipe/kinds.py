@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import polars as pl
 
+from recipe.denials import reported_page
 from recipe.edits import edited
 from recipe.example import Example
 from recipe.frames import FRAMES, framed, framed_page
@@ -157,6 +158,17 @@ class Kinds:
     def contrast(self) -> Example:
         """A model-written page, with one of its many claims that differ in small ways."""
         return self._page(*self._deal("contrast", self._pools.contrasts), buried=0.35)
+
+    def reported(self) -> Example:
+        """A model-written report of a claim, with a denial of it or of a side matter."""
+        report = self._deal("reported", self._pools.reports)
+        return self._page(report.claim, *reported_page(report, self._rng), buried=0.15)
+
+    def denied_inference(self) -> Example:
+        """A real statement as the claim, and after it a denial of what follows from it."""
+        follows, said = self._deal("inference", self._pools.inferences)
+        lines = [framed("bare", said, self._rng), framed("deny_inline", follows, self._rng)]
+        return self._page(said, lines, "contested", [], buried=0.15)
 
     def wording(self) -> Example:
         """One wording of a story's claim against another, or against its look-alike."""

@@ -23,6 +23,8 @@ ALLOWED = {
     "discuss": {"discuss"},
     "unrelated": {"unrelated"},
     "neutral": {"discuss", "unrelated"},
+    "contested": {"disagree", "discuss"},
+    "unopposed": {"agree", "discuss"},
     "related": {"agree", "disagree", "discuss"},
     "not_agree": {"disagree", "discuss", "unrelated"},
 }

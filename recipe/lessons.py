@@ -12,7 +12,7 @@ import polars as pl
 from recipe.example import Example, as_pairs
 from recipe.kinds import Kinds
 from recipe.lesson import Lesson, save_lessons
-from recipe.mixes import READER
+from recipe.mixes import FINISH, READER
 from recipe.pools import Pools
 from stancehouse.encoders.base_model import Passage
 from stancehouse.encoders.download import locate
@@ -64,8 +64,9 @@ def write_kinds(pools: Pools, counts: dict[str, int], folder: Path) -> None:
 
 def main(folder: Path) -> None:
     taught, held_out = Pools(for_heads=False), Pools(for_heads=True)
-    write_kinds(taught, {kind: share.count for kind, share in READER.items()}, folder / "taught")
-    watched = [kind for kind, share in READER.items() if share.watched]
+    shares = READER | FINISH
+    write_kinds(taught, {kind: share.count for kind, share in shares.items()}, folder / "taught")
+    watched = [kind for kind, share in shares.items() if share.watched]
     write_kinds(held_out, dict.fromkeys(watched, _HELD_OUT_A_KIND), folder / "held-out")
     (folder / "base").unlink(missing_ok=True)
     (folder / "base").symlink_to(locate(NLI_MODEL)[0])

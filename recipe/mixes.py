@@ -61,10 +61,16 @@ READER = {
     "public politihop": Share(340, 2),
     "contrast": Share(8_000, 3, watched=True),
 }
+# A second, short stage teaches these, among the lessons of the first.
+FINISH = {
+    "reported": Share(6_000, watched=True),
+    "denied_inference": Share(1_000, watched=True),
+}
 
 ACCURATE_HEADS = {
     "story": 1_400,
     "contrast": 500,
+    "reported": 300,
     "stranger": 400,
     "frame": 200,
     "edit": 150,

@@ -9,7 +9,6 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils import parametrize
 
 from stancehouse.names import STANCES
 
@@ -39,20 +38,26 @@ class Outputs(NamedTuple):
     merits: Tensor
 
 
-def _linear(state: State, *names: str) -> nn.Linear:
-    """The pretrained layers of those names, side by side."""
-    weight, bias = (
-        torch.cat([state[f"{name}.{part}"] for name in names]) for part in ("weight", "bias")
-    )
-    linear = nn.Linear(weight.shape[1], weight.shape[0])
-    linear.load_state_dict({"weight": weight, "bias": bias})
-    return linear
+class Adapted(nn.Module):
+    """Pretrained linear layers side by side, and a trained change of low rank (Hu et al. 2022)."""
+
+    def __init__(self, state: State, *names: str) -> None:
+        super().__init__()
+        self.weight = nn.Buffer(torch.cat([state[f"{name}.weight"] for name in names]))
+        self.bias = nn.Buffer(torch.cat([state[f"{name}.bias"] for name in names]))
+        outputs, inputs = self.weight.shape
+        self.right = nn.Linear(inputs, RANK, bias=False).weight
+        self.left = nn.Parameter(torch.zeros(outputs, RANK))
+
+    def forward(self, states: Tensor) -> Tensor:
+        change = functional.linear(functional.linear(states, self.right), self.left)
+        return functional.linear(states, self.weight, self.bias) + change
 
 
 def _norm(state: State, name: str) -> nn.LayerNorm:
     norm = nn.LayerNorm(WIDTH, _EPSILON)
     norm.load_state_dict({part: state[f"{name}.{part}"] for part in ("weight", "bias")})
-    return norm
+    return norm.requires_grad_(False)
 
 
 def _distances(length: int, device: torch.device) -> tuple[Tensor, Tensor]:
@@ -73,7 +78,7 @@ class Layer(nn.Module):
     def __init__(self, state: State, name: str, positions: Tensor) -> None:
         super().__init__()
         for ours, theirs in LINEAR_PARTS.items():
-            self.add_module(ours, _linear(state, *(f"{name}.{part}" for part in theirs)))
+            self.add_module(ours, Adapted(state, *(f"{name}.{part}" for part in theirs)))
         self.mixed_norm = _norm(state, f"{name}.attention.output.LayerNorm")
         self.final_norm = _norm(state, f"{name}.output.LayerNorm")
         self.dropout = nn.Dropout(_DROPOUT)
@@ -100,18 +105,6 @@ class Layer(nn.Module):
         return self.final_norm(states + self.dropout(change))
 
 
-class LowRank(nn.Module):
-    """Adds a trained change of low rank to a frozen weight (Hu et al. 2022)."""
-
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        self.right = nn.Linear(linear.in_features, RANK, bias=False).weight
-        self.left = nn.Parameter(torch.zeros(linear.out_features, RANK))
-
-    def forward(self, weight: Tensor) -> Tensor:
-        return weight + self.left @ self.right
-
-
 class Network(nn.Module):
     """The NLI model in `folder`, frozen, with changes to its linear layers and two new outputs."""
 
@@ -125,10 +118,7 @@ class Network(nn.Module):
         self.layers = nn.ModuleList(
             Layer(state, f"encoder.layer.{number}", positions) for number in range(LAYERS)
         )
-        self.pooler = _linear(state, "pooler.dense")
-        self.requires_grad_(False)
-        for linear in [module for module in self.modules() if isinstance(module, nn.Linear)]:
-            parametrize.register_parametrization(linear, "weight", LowRank(linear))
+        self.pooler = Adapted(state, "pooler.dense")
         self.stance = nn.Linear(WIDTH, len(STANCES))
         self.stance.load_state_dict(
             {part: state[f"classifier.{part}"][_FIRST_LABELS] for part in ("weight", "bias")}

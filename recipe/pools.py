@@ -7,6 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from recipe import public
+from recipe.denials import Report, reports
 from recipe.example import Example
 from recipe.neighbours import Neighbours
 from recipe.public import Record, is_for_heads
@@ -54,6 +55,19 @@ class Pools:
     @cached_property
     def contrasts(self) -> list[Contrast]:
         return [one for one in contrasts() if self._ours(one.sentences[0])]
+
+    @cached_property
+    def reports(self) -> list[Report]:
+        return [report for report in reports() if self._ours(report.claim)]
+
+    @cached_property
+    def inferences(self) -> list[Statement]:
+        """Short statements, each as `said`, with a `claim` that follows from it."""
+        rows = list(
+            map(Statement._make, self.ans.filter(stance="agree")["claim", "document"].rows())
+        )
+        rows += self._paraphrases("arentail") + self._paraphrases("nyu-nli-wiki")
+        return [row for row in rows if len(row.said.split()) in _STATEMENT_WORDS]
 
     @cached_property
     def translations(self) -> list[Record]:
@@ -185,12 +199,14 @@ class Pools:
         frames = (self.fnc, self.ans, self.news, self.real_denials)
         texts = {text for frame in frames for side in sides for text in frame[side].unique()}
         texts |= {row[side] for name in public_sets for row in self.records(name) for side in sides}
-        texts |= {row[side] for row in self.records("xnli-ar") for side in (*sides, "claim_en")}
+        xnli_sides = (*sides, "claim_en", "document_en")
+        texts |= {row[side] for row in self.records("xnli-ar") for side in xnli_sides}
         texts |= {text for items in self.statements for item in items for text in item}
         texts |= {text for row in self.written for text in row.values()}
         texts |= {row[language] for row in self.translations for language in LANGUAGES}
         texts |= {text for one in self.tweets for text in (one.claim, one.document)}
         texts |= {text for one in self.contrasts for text in (one.claim, " ".join(one.sentences))}
+        texts |= {report.claim for report in self.reports}
         for story in self.stories:
             texts |= {*story.claim.values(), *story.forward.values(), *(story.twin or {}).values()}
             texts |= {" ".join(page.sentences) for page in story.pages}

@@ -1,36 +1,50 @@
 """Fine-tunes the reader on the lessons in a folder: python -m recipe.reader FOLDER
 
-It reads nothing outside that folder, so it can run on another machine, one with a GPU.
+It reads nothing outside that folder, so it can run on another machine, one with a GPU. Each
+stage is saved there, and a second run goes on from the last.
 """
 
-import argparse
-import math
 import os
+import sys
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.nn import functional
 from torch.utils.data import DataLoader
+from tqdm import tqdm
 
 from recipe.batches import Batch, Stream, batches, encoded
-from recipe.lesson import load_lessons
-from recipe.mixes import READER
+from recipe.lesson import Lesson, load_lessons
+from recipe.mixes import FINISH, READER
 from recipe.network import Network, Outputs
 from stancehouse.encoders.base_model import BaseModel
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-TRAINED_FILE = "trained.safetensors"
-STEPS = 3_200
-BATCH_TOKENS = 21_000
-LEARNING_RATE = 6e-4
 WARM_UP = 0.04
 LABEL_SMOOTHING = 0.03
 MERIT_WEIGHT = 0.3
-_REPORTS = 4
+
+
+class Stage(NamedTuple):
+    """`tokens` are those of a batch. `finish_share` of its lessons are of the kinds in `FINISH`."""
+
+    file: str
+    steps: int
+    tokens: int
+    rate: float
+    frozen_layers: int = 0
+    finish_share: float = 0.0
+
+
+STAGES = (
+    Stage("first.safetensors", steps=3_200, tokens=21_000, rate=6e-4),
+    Stage("last.safetensors", 600, tokens=1_500, rate=2e-4, frozen_layers=5, finish_share=0.5),
+)
 
 
 def _outputs(network: Network, batch: Batch) -> Outputs:
@@ -65,44 +79,50 @@ def accuracy(network: Network, made: list[Batch]) -> float:
     return 100 * allowed.gather(1, said).float().mean().item()
 
 
-def _report(network: Network, held_out: dict[str, list[Batch]], step: int) -> None:
-    scores = {kind: accuracy(network.eval(), made) for kind, made in held_out.items()}
-    listed = ", ".join(f"{kind} {score:.0f}" for kind, score in scores.items())
-    print(f"step {step}: mean {np.mean([*scores.values()]):.1f}; {listed}", flush=True)
-    network.train()
+def _report(network: Network, base: BaseModel, held_out: Path, tokens: int) -> None:
+    for kind, lessons in load_lessons(held_out).items():
+        made = [batch.to(DEVICE) for batch in batches(encoded(lessons, base), tokens)]
+        print(f"{kind}: {accuracy(network, made):.0f}% right", flush=True)
 
 
-def main(folder: Path, steps: int, tokens: int) -> None:
+def _lessons(by_kind: dict[str, list[Lesson]], finish_share: float) -> list[Lesson]:
+    """Each lesson as often as it is to be drawn."""
+    first = [one for kind in READER for one in by_kind.get(kind, []) * READER[kind].repeats]
+    finishing = [one for kind in FINISH for one in by_kind[kind]]
+    repeats = round(finish_share / (1 - finish_share) * len(first) / len(finishing))
+    return first + finishing * repeats
+
+
+def _train(network: Network, stage: Stage, stream: Stream) -> None:
+    network.train().layers[: stage.frozen_layers].requires_grad_(False)
+    weights = [weight for weight in network.parameters() if weight.requires_grad]
+    optimiser = torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=0.005, fused=True)
+    loader = DataLoader(stream, None, num_workers=os.cpu_count() // 2)
+    for step, drawn in enumerate(tqdm(islice(loader, stage.steps), total=stage.steps), 1):
+        done = step / (stage.steps + 1)
+        optimiser.param_groups[0]["lr"] = stage.rate * min(done / WARM_UP, 1 - done)
+        batch = drawn.to(DEVICE)
+        loss_of(_outputs(network, batch), batch).backward()
+        torch.nn.utils.clip_grad_norm_(weights, 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+
+
+def main(folder: Path, stages: Sequence[Stage] = STAGES) -> None:
     torch.manual_seed(0)
     # cuDNN would plan afresh for every shape of batch.
     torch.backends.cuda.enable_cudnn_sdp(False)
     base, by_kind = BaseModel(folder / "base"), load_lessons(folder / "taught")
-    lessons = [one for kind, some in by_kind.items() for one in some * READER[kind].repeats]
-    loader = DataLoader(Stream(lessons, base, tokens), None, num_workers=os.cpu_count() // 2)
-    held_out = {
-        kind: [batch.to(DEVICE) for batch in batches(encoded(some, base), tokens)]
-        for kind, some in load_lessons(folder / "held-out").items()
-    }
     network = Network(base.folder).to(DEVICE)
     weights = network.trained()
-    optimiser = torch.optim.AdamW(weights.values(), betas=(0.9, 0.98), weight_decay=0.005)
-    for step, drawn in enumerate(islice(loader, steps), 1):
-        done = step / (steps + 1)
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(done / WARM_UP, 1 - done)
-        batch = drawn.to(DEVICE)
-        loss_of(_outputs(network, batch), batch).backward()
-        torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
-        optimiser.step()
-        optimiser.zero_grad()
-        if step % math.ceil(steps / _REPORTS) == 0:
-            _report(network, held_out, step)
-    save_file({name: weight.half() for name, weight in weights.items()}, folder / TRAINED_FILE)
+    for stage in stages:
+        if (folder / stage.file).exists():
+            network.load_state_dict(load_file(folder / stage.file), strict=False)
+            continue
+        _train(network, stage, Stream(_lessons(by_kind, stage.finish_share), base, stage.tokens))
+        save_file({name: weight.half() for name, weight in weights.items()}, folder / stage.file)
+        _report(network.eval(), base, folder / "held-out", stage.tokens)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser()
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--steps", type=int, default=STEPS)
-    parser.add_argument("--tokens", type=int, default=BATCH_TOKENS, help="in a batch")
-    given = parser.parse_args()
-    main(given.folder, given.steps, given.tokens)
+    main(Path(sys.argv[1]))

@@ -10,7 +10,6 @@ import numpy as np
 import polars as pl
 
 from stancehouse import limits
-from stancehouse.encoders.reader import Reader
 from stancehouse.errors import InputError
 from stancehouse.files.rows import storable
 from stancehouse.ids import code_id, content_id
@@ -50,11 +49,6 @@ class ReadingModel(ABC):
     @property
     @abstractmethod
     def version(self) -> str: ...
-
-    @property
-    def reader(self) -> Reader | None:
-        """The reader that it consults, which then compares claims too."""
-        return None
 
     @abstractmethod
     def warm_up(self) -> None:

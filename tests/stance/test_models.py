@@ -83,6 +83,31 @@ def test_a_page_that_repeats_a_rumour_to_deny_it_disagrees(predict, model, claim
     assert document.endswith(prediction.rationale[0].text)
 
 
+@pytest.mark.parametrize(
+    ("claim", "document"),
+    [
+        (
+            "A cargo ship carrying wheat has sunk off the port of Marlowe",
+            "A cargo ship carrying wheat has sunk off the port of Marlowe, the agency said on"
+            " Monday. But the coast guard denied that any ship was lost. Talks on fees go on.",
+        ),
+        (
+            "وصلت وحدة خاصة من الجيش النورلندي إلى ميناء الرملية",
+            "وكانت وكالة محلية أشارت إلى أن وحدة خاصة من الجيش النورلندي وصلت إلى ميناء الرملية."
+            " لكن المبعوث النورلندي نفى إرسال بلاده أي قوة عسكرية.",
+        ),
+    ],
+    ids=["en", "ar"],
+)
+def test_a_denial_in_other_words_outweighs_the_claims_own(predict, claim, document):
+    assert predict(claim, document).stance == "disagree"
+
+
+def test_a_denial_of_the_cause_leaves_the_event_standing(predict):
+    claim = "A cargo ship carrying wheat has sunk off the port of Marlowe"
+    assert predict(claim, f"{claim}. The owner denied that it was overloaded.").stance == "agree"
+
+
 def test_passing_a_rumour_on_is_no_agreement_and_denying_something_else_no_denial(predict):
     assert predict(CLAIM, f"There are rumours that {CLAIM}.").stance == "discuss"
     assert (
