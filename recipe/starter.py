@@ -41,9 +41,8 @@ def drawn(pools: Pools, mix: Mapping[str, int]) -> pl.DataFrame:
     kinds, rows = Kinds(pools, seed=1), []
     for kind, count in mix.items():
         neutral = "unrelated" if kind in _NEUTRAL_IS_UNRELATED else "discuss"
-        stances = {"neutral": neutral, "contested": "discuss"}
         for example in kinds.draw({kind: count}):
-            stance = stances.get(example.label, example.label)
+            stance = neutral if example.label == "neutral" else example.label
             if stance in STANCES:
                 texts = {"claim": example.claim, "document": example.document}
                 rows.append(texts | {"stance": stance, "rationale": list(example.rationale)})

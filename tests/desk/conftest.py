@@ -12,7 +12,7 @@ from stancehouse.workspace import Workspace
 
 ARABIC_CLAIM = "افتتحت شركة Nour Power محطة بقدرة ٤٠ ميغاواط"
 ARABIC_QUOTE = "افتتحت شركة Nour Power محطة بقدرة ٤٠ ميغاواط يوم الأحد 🎉."
-HOSTILE = "<img src=x onerror=\"document.title='hacked'\">"
+HOSTILE = "<img src=x onerror=\"document.title='ran'\">"
 
 
 @pytest.fixture

@@ -126,7 +126,7 @@ def test_a_changed_verdict_is_announced_once_and_without_its_text(
     add_documents, warehouse, run, events
 ):
     add_documents(*TWO_SOURCES)
-    claim_id = editing.submit(warehouse, f"{CLAIM} after eight months", None)
+    claim_id = editing.submit(warehouse, f"{CLAIM} again", None)
     run()
     add_documents(("https://city.example/a", DEBUNK))
     run()

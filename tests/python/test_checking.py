@@ -36,7 +36,7 @@ def test_check_and_the_tasks_give_what_the_command_gives(cli, add_documents, war
     pages = [
         ("https://one.example/a", AGREES, "2025-03-10"),
         ("https://copy.example/a", f"From the wire. {AGREES}", "2025-03-10"),
-        ("https://two.example/a", ALSO_AGREES, "2025-03-11"),
+        ("https://two.example/a", f"{ALSO_AGREES} Engineers gave it new cables.", "2025-03-11"),
         ("https://fun.example/satire/a", GOATS),
         ("https://facebook.com/a", DEBUNK),
     ]

@@ -34,7 +34,8 @@ def unrounded():
 
 
 def test_the_graph_gives_what_the_stock_model_gives_with_the_same_changes(base, unrounded):
-    adapter = {k: torch.tensor(v) for k, v in safetensors.numpy.load_file(ADAPTER_PATH).items()}
+    adapter = safetensors.numpy.load_file(ADAPTER_PATH)
+    adapter = {name: torch.tensor(array.astype(np.float32)) for name, array in adapter.items()}
     model = transformers.AutoModelForSequenceClassification.from_pretrained(
         base.folder, dtype=torch.float32
     ).eval()
