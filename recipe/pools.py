@@ -63,9 +63,7 @@ class Pools:
     @cached_property
     def inferences(self) -> list[Statement]:
         """Short statements, each as `said`, with a `claim` that follows from it."""
-        rows = list(
-            map(Statement._make, self.ans.filter(stance="agree")["claim", "document"].rows())
-        )
+        rows = self._ans_paraphrases()
         rows += self._paraphrases("arentail") + self._paraphrases("nyu-nli-wiki")
         return [row for row in rows if len(row.said.split()) in _STATEMENT_WORDS]
 
@@ -157,6 +155,10 @@ class Pools:
             for language, documents in texts.items()
         }
 
+    def _ans_paraphrases(self) -> list[Statement]:
+        agreeing = self.ans.filter(stance="agree")
+        return [Statement(*row) for row in agreeing["claim", "document"].rows()]
+
     def _paraphrases(self, name: str) -> list[Statement]:
         agreeing = [row for row in self.records(name) if row["label"] == "agree"]
         return [Statement(row["claim"], row["document"]) for row in agreeing]
@@ -168,7 +170,7 @@ class Pools:
         rumours = [row["claim"] for row in self.records("claimreview-ar")]
         translated = [row for row in public.records("parallel-pud") if self._ours(row["en"])]
         lists = [
-            list(map(Statement._make, self.ans.filter(stance="agree")["claim", "document"].rows())),
+            self._ans_paraphrases(),
             self._paraphrases("arentail"),
             [Statement(text, text) for text in (*rumours, *self.news["claim"].head(1_000))],
             self._paraphrases("vitaminc")[::8],
