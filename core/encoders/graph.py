@@ -13,6 +13,9 @@ _HEAD_WIDTH = WIDTH // HEADS
 _EPSILON = 1e-7
 # Distances up to the first have a position each. Those up to the second share as many more.
 _EXACT_DISTANCE, _LONGEST_DISTANCE = 128, 511
+_NO_DISTANCE = 2 * _EXACT_DISTANCE
+# Three terms are summed: content to content, to position, and from position.
+_SCORE_SCALE = 1 / math.sqrt(3 * _HEAD_WIDTH)
 # Weights take seven bits, since without VNNI a processor's sums of 8-bit products can overflow.
 _LARGEST_WEIGHT = 63
 _CONTRIB = "com.microsoft"
@@ -26,14 +29,15 @@ class Linear(NamedTuple):
 
 
 def distance_inputs(length: int) -> dict[str, np.ndarray]:
-    """What the graph needs to know of the distances between this many tokens."""
-    distance = np.arange(length)[:, None] - np.arange(length)
+    """The position that stands for each distance, from minus this many tokens to as many."""
+    distance = np.arange(-length, length + 1)
     size = np.maximum(np.abs(distance), _EXACT_DISTANCE)
     far = np.log(size / _EXACT_DISTANCE) / math.log(_LONGEST_DISTANCE / _EXACT_DISTANCE)
     bucket = np.sign(distance) * (np.ceil(far * (_EXACT_DISTANCE - 1)) + _EXACT_DISTANCE)
-    rows = np.where(size > _EXACT_DISTANCE, bucket, distance).astype(np.int32) + 2 * _EXACT_DISTANCE
-    first, end = np.array([[rows.min()], [rows.max() + 1]], np.int64)
-    return {"rows": rows - rows.min(), "first": first, "end": end}
+    rows = np.where(size > _EXACT_DISTANCE, bucket, distance).astype(np.int64) + _NO_DISTANCE
+    rising = rows.clip(0, 2 * _NO_DISTANCE - 1)
+    turned = np.array([HEADS, 2 * length + 1, length])
+    return {"rising": rising, "falling": rising[::-1].copy(), "turned": turned}
 
 
 def _dot(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -56,8 +60,6 @@ class Graph:
         spread = np.sqrt(table.var(axis=1, keepdims=True) + _EPSILON)
         scale, shift = self._pretrained("encoder.LayerNorm")
         self._positions = (table - table.mean(axis=1, keepdims=True)) / spread * scale + shift
-        self._rows = self.add("Expand", "rows", np.array([HEADS, 1, 1]))
-        self._columns = self.add("Transpose", self._rows, perm=[0, 2, 1])
 
     def add(self, kind: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
         """Adds a node. An array among its inputs becomes a constant."""
@@ -113,12 +115,21 @@ class Graph:
     def normalised(self, states: str, name: str) -> str:
         return self.add("LayerNormalization", states, *self._pretrained(name), epsilon=_EPSILON)
 
-    def _position_scores(self, states: str, projection: str, rows: str) -> str:
-        """Each token against the distance to each other. Fine-tuning leaves the positions alone."""
+    def _scores(self, left: str, right: str) -> str:
+        return self.add("FusedMatMul", left, right, transB=1, alpha=_SCORE_SCALE, domain=_CONTRIB)
+
+    def _position_scores(self, states: str, projection: str, distances: str) -> str:
+        """Each token against the distance to each other. Fine-tuning leaves the positions alone.
+
+        A token needs its own stretch of its row of all distances, which begins one place earlier
+        in each next row. Cut into rows as long as the text, every second one is such a stretch.
+        """
         weight, bias = self._pretrained(projection)
         table = (_dot(self._positions, weight.T) + bias).reshape(-1, HEADS, _HEAD_WIDTH)
-        used = self.add("Slice", table.transpose(1, 2, 0), "first", "end", np.array([2]))
-        return self.add("GatherElements", self.add("MatMul", states, used), rows, axis=2)
+        used = self.add("Gather", table.transpose(1, 0, 2), distances, axis=1)
+        turned = self.add("Reshape", self._scores(states, used), "turned")
+        first, end, axis, step = np.array([[1], [np.iinfo(np.int32).max], [1], [2]])
+        return self.add("Slice", turned, first, end, axis, step)
 
     def _attention(self, states: str, name: str) -> str:
         names = [f"{name}.{part}_proj" for part in ("query", "key", "value")]
@@ -127,15 +138,14 @@ class Graph:
         split = self.add("Reshape", joint, np.array([-1, 3, HEADS, _HEAD_WIDTH]))
         by_head = self.add("Transpose", split, perm=[1, 2, 0, 3])
         query, key, value = (self.add("Gather", by_head, np.array(at)) for at in range(3))
-        from_position = self._position_scores(key, names[0], self._columns)
+        from_position = self._position_scores(key, names[0], "rising")
         scores = self.add(
             "Sum",
-            self.add("MatMul", query, self.add("Transpose", key, perm=[0, 2, 1])),
-            self._position_scores(query, names[1], self._rows),
+            self._scores(query, key),
+            self._position_scores(query, names[1], "falling"),
             self.add("Transpose", from_position, perm=[0, 2, 1]),
         )
-        scaled = self.add("Mul", scores, np.array(1 / math.sqrt(3 * _HEAD_WIDTH), np.float32))
-        mixed = self.add("MatMul", self.add("Softmax", scaled, axis=-1), value)
+        mixed = self.add("MatMul", self.add("Softmax", scores, axis=-1), value)
         joined = self.add("Transpose", mixed, perm=[1, 0, 2])
         return self.add("Reshape", joined, np.array([-1, WIDTH]))
 
@@ -158,9 +168,9 @@ class Graph:
         describe = helper.make_tensor_value_info
         inputs = [
             describe("words", TensorProto.FLOAT, ["tokens", WIDTH]),
-            describe("rows", TensorProto.INT32, ["tokens", "tokens"]),
-            describe("first", TensorProto.INT64, [1]),
-            describe("end", TensorProto.INT64, [1]),
+            describe("rising", TensorProto.INT64, ["distances"]),
+            describe("falling", TensorProto.INT64, ["distances"]),
+            describe("turned", TensorProto.INT64, [3]),
         ]
         results = [describe(name, TensorProto.FLOAT, None) for name in outputs]
         model = helper.make_model(
