@@ -3,12 +3,16 @@
 import re
 from collections.abc import Sequence
 
+from stancehouse.text.language import script_language
 from stancehouse.text.normalise import normalise
 from stancehouse.text.sentences import split_sentences
+from stancehouse.text.stems import stems
 from stancehouse.verdict.evidence import Evidence
 from stancehouse.verdict.patterns import either
 from stancehouse.verdict.rule import (
+    PICTURE_CLAIM_SHARE,
     PICTURE_PUBLISHER_SHARE,
+    PICTURE_REACH_WORDS,
     VOICES_OVER_A_DOUBTED_PICTURE,
     VOICES_OVER_A_PICTURE,
 )
@@ -51,30 +55,55 @@ _DOUBT = either(
     r"[يت]?تداول\w*|متداول\w*|[يت]?زعم\w*|مزعوم\w*|[يت]دعي|ادعاء|على أنها?|قيل|قديمة?|[يت]عود"
     r"|مفبرك\w*|مزيف\w*|معدلة?|مركبة?|مولدة?|مضلل\w*|تعليق|سياق\w*|لا علاقة",
 )
+_POINTS_BACK = either(
+    r"(?:the|this|these) (?:\w+ )?(?:photo|photograph|picture|image|video|footage|clip|screenshot"
+    r"|caption)s?",
+    r"(?:ال|لل)(?:صور(?:ة|تان|تين)?|فيديو|مقطع|لقطة|لقطات)",
+)
 
 
-def _relevant_sentences(page: Evidence) -> list[str]:
-    """A page's title, its quotes, and the sentences on either side of each quote."""
+def _passages(page: Evidence) -> list[list[str]]:
+    """A page's title, and each quote with the sentences on either side of it, normalised."""
     sentences = [sentence.text for sentence in split_sentences(page.text)]
-    relevant = [page.title or "", *page.quotes]
+    passages = [[text] for text in (page.title or "", *page.quotes)]
     for at, sentence in enumerate(sentences):
         if any(sentence in quote or quote in sentence for quote in page.quotes):
-            relevant += sentences[max(at - 1, 0) : at + 2]
-    return relevant
+            passages.append(sentences[max(at - 1, 0) : at + 2])
+    return [
+        [_NOT_A_PICTURE.sub(" ", _CREDIT.sub(" ", normalise(text))) for text in passage]
+        for passage in passages
+    ]
 
 
-def _picture_sentences(page: Evidence) -> list[str]:
-    """The relevant sentences that say what a picture shows or where it is from, normalised."""
+def _is_of_the_claim(claim: str, sentence: str, passage: str) -> bool:
+    """False for a picture of something else, such as one in a teaser or a page's background."""
+    if _POINTS_BACK.search(sentence) or script_language(claim) != script_language(sentence):
+        return True
+    claimed = set(stems(claim))
+    for mention in _PICTURE.finditer(passage):
+        before, after = passage[: mention.start()].split(), passage[mention.end() :].split()
+        around = " ".join(before[-PICTURE_REACH_WORDS:] + after[:PICTURE_REACH_WORDS])
+        if len(claimed.intersection(stems(around))) >= PICTURE_CLAIM_SHARE * len(claimed):
+            return True
+    return False
+
+
+def _speaks_of_a_picture(sentence: str) -> bool:
+    return bool(
+        _PICTURE.search(sentence) and (_SHOWING.search(sentence) or _DOUBT.search(sentence))
+    )
+
+
+def _picture_sentences(claim: str, page: Evidence) -> list[str]:
+    """The sentences that say what the claim's picture shows or where it is from, normalised."""
     if not _PICTURE.search(normalise(page.whole_text)):
         return []
-    found = []
-    for sentence in _relevant_sentences(page):
-        text = _NOT_A_PICTURE.sub(" ", _CREDIT.sub(" ", normalise(sentence)))
-        if not _PICTURE.search(text):
-            continue
-        if _SHOWING.search(text) or _DOUBT.search(text):
-            found.append(text)
-    return found
+    return [
+        sentence
+        for passage in _passages(page)
+        for sentence in filter(_speaks_of_a_picture, passage)
+        if _is_of_the_claim(claim, sentence, " ".join(passage))
+    ]
 
 
 def _only_a_few_asides(pictured: Sequence[Evidence], evidence: Sequence[Evidence]) -> bool:
@@ -84,9 +113,9 @@ def _only_a_few_asides(pictured: Sequence[Evidence], evidence: Sequence[Evidence
     return len({page.source for page in pictured}) < PICTURE_PUBLISHER_SHARE * len(publishers)
 
 
-def is_about_a_picture(evidence: Sequence[Evidence], voices: Sequence[Voice]) -> bool:
+def is_about_a_picture(claim: str, evidence: Sequence[Evidence], voices: Sequence[Voice]) -> bool:
     """Whether the pages speak of the claim as a picture, and too few report it without one."""
-    sentences = {page.document_id: _picture_sentences(page) for page in evidence}
+    sentences = {page.document_id: _picture_sentences(claim, page) for page in evidence}
     pictured = [page for page in evidence if sentences[page.document_id]]
     if not pictured:
         return False

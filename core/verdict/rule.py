@@ -39,6 +39,9 @@ VOICES_OVER_A_PICTURE = 2
 VOICES_OVER_A_DOUBTED_PICTURE = 4
 # Pages that take no side make a claim one about a picture from this share of the publishers.
 PICTURE_PUBLISHER_SHARE = 1 / 3
+# A picture is the claim's if this share of the claim's words lie within this many words of it.
+PICTURE_CLAIM_SHARE = 1 / 3
+PICTURE_REACH_WORDS = 25
 
 # Two quotes of this many words are one story if they share this much. Independent reports of one
 # fact share a short sentence, but seldom a long one word for word.

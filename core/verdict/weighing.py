@@ -79,7 +79,7 @@ def weigh(claim: Claim, evidence: Sequence[Evidence], rule: VerdictRule) -> Verd
         return _verdict(hearing, None, None, editor_reasons)
     decision = decide(rule, hearing.agree, hearing.disagree)
     voices = hearing.agree + hearing.disagree
-    if decision.verdict != "refuted" and is_about_a_picture(evidence, voices):
+    if decision.verdict != "refuted" and is_about_a_picture(claim.text, evidence, voices):
         return _verdict(hearing, None, None, [reason("about_a_picture"), reason("media")])
     unbacked = _unbacked_fact(claim, hearing.agree) if decision.verdict == "supported" else None
     if unbacked:

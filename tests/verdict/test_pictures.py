@@ -5,6 +5,8 @@ from dataclasses import replace
 import pytest
 from verdict.pages import CLAIM, agreeing, debunking, page, weighed
 
+from stancehouse.verdict.evidence import Claim
+
 OLD_PHOTO = "The photo is actually from 2019, and the claim is false."
 
 
@@ -46,6 +48,23 @@ def test_the_sentence_after_a_quote_counts_and_a_distant_one_does_not():
     far = [replace(one, text=f"{one.text}\n{picture}") for one in agreeing(2)]
     assert weighed(near).verdict is None
     assert weighed(far).verdict == "supported"
+
+
+@pytest.mark.parametrize(
+    ("claim", "says"),
+    [
+        ("The port has closed", "A video shared on Monday shows a singer at his mother's grave."),
+        ("إغلاق ميناء الرملية أمام السفن", "تداول ناشطون مقطع فيديو يظهر مطرباً عند قبر والدته."),
+    ],
+)
+def test_a_picture_of_something_else_sends_nothing_to_an_editor(claim, says):
+    assert weighed([page(1, "discuss", says=says)], Claim(claim)).verdict == "unverified"
+
+
+def test_a_picture_is_the_claims_if_the_sentence_before_it_gives_the_claim():
+    says = "The port has closed. Users shared a photo from 2019."
+    pages = [replace(one, quotes=["The port has closed."]) for one in agreeing(2, says=says)]
+    assert weighed(pages).verdict is None
 
 
 @pytest.mark.parametrize(
