@@ -3,13 +3,12 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
 from scipy import sparse
-from tokenizers import Tokenizer
 from tokenizers.models import Unigram
 
 from stancehouse.text.bags import WordCounts, count_words, incidence
@@ -20,6 +19,7 @@ WORD_START = "▁"
 # A translation's cosine is about this share of the same text's in the claim's own language.
 TRANSLATION_COSINE = 0.75
 _LONGEST_WORD = 40
+_REMEMBERED_WORDS = 200_000
 
 
 class Pieces:
@@ -28,12 +28,15 @@ class Pieces:
     def __init__(self, scored: Sequence[tuple[str, float]]) -> None:
         """`scored` has each piece with its log-probability. The first stands for the unknown."""
         self.scored = [(piece, score) for piece, score in scored]
-        self._tokenizer = Tokenizer(Unigram(self.scored, unk_id=0))
+        self._model = Unigram(self.scored, unk_id=0)
+        self._cut = lru_cache(_REMEMBERED_WORDS)(self._cut_afresh)
+
+    def _cut_afresh(self, word: str) -> tuple[int, ...]:
+        return tuple(piece.id for piece in self._model.tokenize(WORD_START + word[:_LONGEST_WORD]))
 
     def counts(self, words: WordCounts) -> sparse.csr_array:
         """A row per text, and a column per piece."""
-        marked = [WORD_START + word[:_LONGEST_WORD] for word in words.vocabulary]
-        cut = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(marked)]
+        cut = list(map(self._cut, words.vocabulary))
         return words.counts @ incidence(cut, len(self.scored))
 
 
