@@ -20,7 +20,9 @@ from data import data_folder, write_archive
 
 from stancehouse.corpora.formats import read_corpus
 
-CLAIMS = 5
+CLAIMS = 20
+# Without `serve`, start-up is most of the time, and varies little.
+CLAIMS_WITHOUT_SERVE = 5
 
 
 def until_verdict(workspace: Path, claim: str) -> float:
@@ -57,10 +59,10 @@ def with_serve(name: str, workspace: Path, claims: list[str]) -> float:
 
 def main(other_build: str | None = None) -> None:
     corpus = read_corpus(data_folder("baly"), "baly")
-    claims = corpus["claim"].unique(maintain_order=True).gather_every(80).head(CLAIMS).to_list()
+    claims = corpus["claim"].unique(maintain_order=True).gather_every(21).head(CLAIMS).to_list()
     with tempfile.TemporaryDirectory() as scratch:
         archive = write_archive(corpus, folder := Path(scratch))
-        measure("without serve", prepared(folder / "alone", archive), claims)
+        measure("without serve", prepared(folder / "alone", archive), claims[:CLAIMS_WITHOUT_SERVE])
         ours = with_serve("with serve", prepared(folder / "served", archive), claims)
         if other_build:
             with patch.dict(os.environ, PYTHONPATH=other_build):

@@ -14,6 +14,7 @@ from recipe.example import Example
 from recipe.frames import FRAMES, framed, framed_page
 from recipe.neighbours import Neighbour
 from recipe.pools import Pools, Statement
+from recipe.press import covering_page
 from recipe.stories import LANGUAGES, Page, Story
 from stancehouse.text.language import script_language
 from stancehouse.text.sentences import split_sentences
@@ -163,6 +164,11 @@ class Kinds:
         """A model-written report of a claim, with a denial of it or of a side matter."""
         report = self._deal("reported", self._pools.reports)
         return self._page(report.claim, *reported_page(report, self._rng), buried=0.15)
+
+    def coverage(self) -> Example:
+        """A model-written headline or sentence on a claim, alone or among others on its story."""
+        line = self._deal("coverage", self._pools.coverage)
+        return self._page(line.coverage.claim, *covering_page(line, self._rng), buried=0.25)
 
     def denied_inference(self) -> Example:
         """A real statement as the claim, and after it a denial of what follows from it."""

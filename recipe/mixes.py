@@ -65,12 +65,14 @@ READER = {
 FINISH = {
     "reported": Share(6_000, watched=True),
     "denied_inference": Share(1_000, watched=True),
+    "coverage": Share(17_000, watched=True),
 }
 
 ACCURATE_HEADS = {
     "story": 1_400,
     "contrast": 500,
     "reported": 300,
+    "coverage": 800,
     "stranger": 400,
     "frame": 200,
     "edit": 150,

@@ -10,6 +10,7 @@ from recipe import public
 from recipe.denials import Report, reports
 from recipe.example import Example
 from recipe.neighbours import Neighbours
+from recipe.press import Line, coverage_lines
 from recipe.public import Record, is_for_heads
 from recipe.stories import LANGUAGES, Contrast, Story, contrasts, statements, stories
 from recipe.tweets import matching_examples
@@ -59,6 +60,10 @@ class Pools:
     @cached_property
     def reports(self) -> list[Report]:
         return [report for report in reports() if self._ours(report.claim)]
+
+    @cached_property
+    def coverage(self) -> list[Line]:
+        return [line for line in coverage_lines() if self._ours(line.coverage.claim)]
 
     @cached_property
     def inferences(self) -> list[Statement]:
@@ -209,6 +214,7 @@ class Pools:
         texts |= {text for one in self.tweets for text in (one.claim, one.document)}
         texts |= {text for one in self.contrasts for text in (one.claim, " ".join(one.sentences))}
         texts |= {report.claim for report in self.reports}
+        texts |= {text for line in self.coverage for text in (line.coverage.claim, line.text)}
         for story in self.stories:
             texts |= {*story.claim.values(), *story.forward.values(), *(story.twin or {}).values()}
             texts |= {" ".join(page.sentences) for page in story.pages}

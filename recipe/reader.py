@@ -31,7 +31,11 @@ MERIT_WEIGHT = 0.3
 
 
 class Stage(NamedTuple):
-    """`tokens` are those of a batch. `finish_share` of its lessons are of the kinds in `FINISH`."""
+    """`tokens` are those of a batch. `finish_share` of its lessons are of the kinds in `FINISH`.
+
+    At its end, the share `undone` of its change is taken back, so that less of the stage before it
+    is forgotten (Wortsman et al. 2022).
+    """
 
     file: str
     steps: int
@@ -39,11 +43,20 @@ class Stage(NamedTuple):
     rate: float
     frozen_layers: int = 0
     finish_share: float = 0.0
+    undone: float = 0.0
 
 
 STAGES = (
     Stage("first.safetensors", steps=3_200, tokens=21_000, rate=6e-4),
-    Stage("last.safetensors", 600, tokens=1_500, rate=2e-4, frozen_layers=5, finish_share=0.5),
+    Stage(
+        "last.safetensors",
+        2_000,
+        tokens=1_500,
+        rate=2e-4,
+        frozen_layers=5,
+        finish_share=0.5,
+        undone=0.2,
+    ),
 )
 
 
@@ -94,8 +107,9 @@ def _lessons(by_kind: dict[str, list[Lesson]], finish_share: float) -> list[Less
 
 
 def _train(network: Network, stage: Stage, stream: Stream) -> None:
-    network.train().layers[: stage.frozen_layers].requires_grad_(False)
+    network.train().layers[: stage.frozen_layers].requires_grad_(False).eval()
     weights = [weight for weight in network.parameters() if weight.requires_grad]
+    before = [weight.detach().clone() for weight in weights]
     optimiser = torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=0.005, fused=True)
     loader = DataLoader(stream, None, num_workers=os.cpu_count() // 2)
     for step, drawn in enumerate(tqdm(islice(loader, stage.steps), total=stage.steps), 1):
@@ -106,6 +120,8 @@ def _train(network: Network, stage: Stage, stream: Stream) -> None:
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         optimiser.step()
         optimiser.zero_grad()
+    for weight, was in zip(weights, before, strict=True):
+        weight.detach().lerp_(was, stage.undone)
 
 
 def main(folder: Path, stages: Sequence[Stage] = STAGES) -> None:

@@ -82,7 +82,7 @@ _QUESTION_FRAMES = [
         rf"(?:{_WHAT}|كيف|شلون|لا|ك[ذد]ب|[إا]شاعة|شائعة)(?=[?؟]+$)",
     )
 ]
-_QUESTION_MARKS = "?؟"
+QUESTION_MARKS = "?؟"
 _QUOTE_OR_SPACED_MARK = re.compile(r'(?<!\d) ?([,:;]) ?|"')
 _SHORTEST_WORDS = 2
 _PREDICATE = re.compile(
@@ -151,9 +151,9 @@ def _without_spoken_frames(text: str, is_question: bool) -> str:
         unframed = _without(_QUESTION_FRAMES, unframed)
     if unframed == bare:
         return text
-    opens_alike = bare.startswith(unframed.rstrip(_QUESTION_MARKS))
+    opens_alike = bare.startswith(unframed.rstrip(QUESTION_MARKS))
     # A question that lost only its tail may still need turning round.
-    return unframed if opens_alike else unframed.rstrip(f"{_QUESTION_MARKS} ")
+    return unframed if opens_alike else unframed.rstrip(f"{QUESTION_MARKS} ")
 
 
 def statement(claim: str) -> str:
@@ -161,14 +161,14 @@ def statement(claim: str) -> str:
 
     What a named person says keeps its attribution: that is the fact to check.
     """
-    is_question = any(mark in claim for mark in _QUESTION_MARKS)
+    is_question = any(mark in claim for mark in QUESTION_MARKS)
     # Chatter may stand outside the quotes, inside them, and after a frame.
     text = without_chatter(claim)
     text = without_chatter(_unquoted(text))
     text = _without_spoken_frames(text, is_question)
     text = _without_written_frames(text, as_statement)
     text = without_chatter(text)
-    stated = text.rstrip(f"{_QUESTION_MARKS} ")
+    stated = text.rstrip(f"{QUESTION_MARKS} ")
     if stated == text or has_question_word(text) or is_yes_or_no(text):
         return text
     return stated or text

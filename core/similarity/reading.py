@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from stancehouse.claims.statement import QUESTION_MARKS, statement
 from stancehouse.similarity.containment import containment
 from stancehouse.similarity.pair_runs import PairRuns
 from stancehouse.similarity.word_vectors import word_vectors
@@ -159,8 +160,10 @@ def _sentences(documents: list[str]) -> pl.DataFrame:
 
 
 def plain_wording(claim: str) -> str:
-    """A claim as the press would word it: with no chatter, and in standard Arabic."""
-    return standard_wording(without_chatter(claim))
+    """A claim as the press would word it: stated, with no chatter, and in standard Arabic."""
+    plain = without_chatter(claim)
+    asks = plain.endswith(tuple(QUESTION_MARKS))
+    return standard_wording(statement(plain) if asks else plain)
 
 
 def _described_pairs(

@@ -8,7 +8,13 @@ from stancehouse.similarity.reading import Reading
 from stancehouse.similarity.word_vectors import TRANSLATION_COSINE, word_vectors
 
 SCORES = ("trigram_containment", "embedding_similarity", "word_coverage", "cross_language")
-READING_CODE = ("text/*.py", "text/*.toml", "similarity/*.py")
+READING_CODE = (
+    "text/*.py",
+    "text/*.toml",
+    "similarity/*.py",
+    "claims/statement.py",
+    "claims/questions.py",
+)
 
 
 def scorer_version() -> str:

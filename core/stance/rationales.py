@@ -27,6 +27,13 @@ def _leaders(reading: Reading, scores: np.ndarray, related: np.ndarray) -> dict[
     return {pair: list(found.values()) for pair, found in row_by_text.items()}
 
 
+def _favouring_the_closest(reading: Reading, scores: np.ndarray, denied: np.ndarray) -> np.ndarray:
+    """Scores scaled by likeness to the claim, but in `denied` pairs: a denial may share no word."""
+    runs, likeness = reading.runs, reading.sentences["score"].to_numpy()
+    closeness = likeness / np.maximum(runs.max(likeness), 1e-9)[runs.pair]
+    return np.where(denied[runs.pair], scores, scores * closeness)
+
+
 def rationales(
     reading: Reading, probabilities: np.ndarray, scores: np.ndarray, by_reader: bool = False
 ) -> pl.Series:
@@ -38,6 +45,8 @@ def rationales(
     """
     stances, denying = probabilities.argmax(axis=1), denials(reading.sentences).rows
     denial_of = dict(zip(reading.runs.pair[denying].tolist(), denying.tolist(), strict=True))
+    if by_reader:
+        scores = _favouring_the_closest(reading, scores, stances == STANCES.index("disagree"))
     chosen = []
     for pair, rows in _leaders(reading, scores, stances != STANCES.index("unrelated")).items():
         if pair in denial_of and STANCES[stances[pair]] == "disagree":

@@ -116,6 +116,39 @@ def test_passing_a_rumour_on_is_no_agreement_and_denying_something_else_no_denia
     )
 
 
+FERRY = "A ferry ran aground off the port of Marlowe"
+POET = "وفاة شاعر الرملية الأول"
+
+
+@pytest.mark.parametrize(
+    ("claim", "headline", "stance"),
+    [
+        (FERRY, "Marlowe Ferry Stuck On Rocks After Captain Swerves To Miss Whale", "agree"),
+        (FERRY, "Did A Ferry Run Aground Off Marlowe?", "discuss"),
+        (FERRY, "Ferry may have run aground off Marlowe: report", "discuss"),
+        (FERRY, "No, a ferry didn't run aground off Marlowe", "disagree"),
+        (POET, "الرملية تودع شاعرها الأول في جنازة مهيبة", "agree"),
+        (POET, "أنباء غير مؤكدة عن وفاة شاعر الرملية الأول", "discuss"),
+        (POET, "شاعر الرملية الأول يحيي الليلة أمسية وهو بصحة جيدة", "disagree"),
+    ],
+    ids=range(7),
+)
+def test_a_headline_is_read_as_the_press_means_it(predict, claim, headline, stance):
+    assert predict(claim, headline).stance == stance
+
+
+@pytest.mark.parametrize(
+    ("question", "stated", "document"),
+    [
+        ("Has the Marwan Bridge reopened?", "the Marwan Bridge has reopened", AGREES),
+        ("هل فازت تونس بالمباراة النهائية؟", "فازت تونس بالمباراة النهائية", ARABIC),
+    ],
+    ids=["en", "ar"],
+)
+def test_a_question_is_judged_as_its_statement(predict, question, stated, document):
+    assert predict(question, document) == predict(stated, document)
+
+
 @pytest.mark.parametrize("name", ["accurate", "fast", "zero-shot"])
 def test_a_pair_is_judged_alike_alone_and_in_a_batch(warehouse, name, tmp_path, monkeypatch):
     documents = [f"😀\r\n{AGREES}", DISAGREES, UNRELATED, ARABIC, "!!! a"]

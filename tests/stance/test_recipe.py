@@ -24,7 +24,7 @@ def folder(tmp_path, monkeypatch):
     from recipe.lesson import Lesson, save_lessons
 
     taught = [Lesson(passage, label, [0]) for passage, label in zip(PASSAGES, LABELS, strict=True)]
-    for kind in ("story", "reported", "denied_inference"):
+    for kind in ("story", "reported", "denied_inference", "coverage"):
         save_lessons(taught, tmp_path / "taught" / f"{kind}.json.gz")
     (tmp_path / "base").symlink_to(locate(NLI_MODEL)[0])
     np.save(tmp_path / "seen.npy", np.zeros(1, np.uint64))
