@@ -85,8 +85,9 @@ def cases(labels: pl.DataFrame, judged: pl.DataFrame, reliability: Reliability) 
     ):
         related = pairs.filter(pl.col("stance") != "unrelated").to_dicts()
         evidence = [_evidence(at, row, reliability) for at, row in enumerate(related)]
-        agree, disagree, _ = hear(Claim(pairs["claim"][0]), evidence)
-        pictured = is_about_a_picture(evidence, agree + disagree)
+        claim = pairs["claim"][0]
+        agree, disagree, _ = hear(Claim(claim), evidence)
+        pictured = is_about_a_picture(claim, evidence, agree + disagree)
         found.append(Case(key, truth, agree, disagree, pictured))
     return found
 
