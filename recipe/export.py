@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from recipe.lesson import load_lessons
 from recipe.network import LAYERS, LINEAR_PARTS, WIDTH, Network
-from recipe.reader import STAGES
+from recipe.reader import TRAINED_FILE
 from stancehouse.encoders.base_model import BaseModel
 from stancehouse.encoders.reader import ADAPTER_PATH
 
@@ -58,7 +58,7 @@ def channel_ranges(network: Network, texts: list[list[int]]) -> dict[str, Tensor
 
 
 def packed(folder: Path) -> bytes:
-    base, trained = BaseModel(folder / "base"), load_file(folder / STAGES[-1].file)
+    base, trained = BaseModel(folder / "base"), load_file(folder / TRAINED_FILE)
     network = Network(base.folder).eval()
     network.load_state_dict(trained, strict=False)
     lessons = list(chain.from_iterable(load_lessons(folder / "taught").values()))

@@ -61,7 +61,7 @@ READER = {
     "public politihop": Share(340, 2),
     "contrast": Share(8_000, 3, watched=True),
 }
-# A second, short stage teaches these, among the lessons of the first.
+# The short, finishing stages teach these, among the lessons of the first.
 FINISH = {
     "reported": Share(6_000, watched=True),
     "denied_inference": Share(1_000, watched=True),

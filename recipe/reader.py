@@ -21,7 +21,7 @@ from tqdm import tqdm
 from recipe.batches import Batch, Stream, batches, encoded
 from recipe.lesson import Lesson, load_lessons
 from recipe.mixes import FINISH, READER
-from recipe.network import Network, Outputs
+from recipe.network import Network, Outputs, State
 from stancehouse.encoders.base_model import BaseModel
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
@@ -31,10 +31,9 @@ MERIT_WEIGHT = 0.3
 
 
 class Stage(NamedTuple):
-    """`tokens` are those of a batch. `finish_share` of its lessons are of the kinds in `FINISH`.
+    """`tokens` are those of a batch. Half of its lessons are of the `stressed` kinds, if it has any.
 
-    At its end, the share `undone` of its change is taken back, so that less of the stage before it
-    is forgotten (Wortsman et al. 2022).
+    `say` is its weight in the mean of the finishing stages.
     """
 
     file: str
@@ -42,22 +41,25 @@ class Stage(NamedTuple):
     tokens: int
     rate: float
     frozen_layers: int = 0
-    finish_share: float = 0.0
-    undone: float = 0.0
+    stressed: tuple[str, ...] = ()
+    say: int = 1
 
 
-STAGES = (
-    Stage("first.safetensors", steps=3_200, tokens=21_000, rate=6e-4),
-    Stage(
-        "last.safetensors",
-        2_000,
-        tokens=1_500,
-        rate=2e-4,
-        frozen_layers=5,
-        finish_share=0.5,
-        undone=0.2,
-    ),
+FIRST = Stage("first.safetensors", steps=3_200, tokens=21_000, rate=6e-4)
+_DENIALS = Stage(
+    "denials.safetensors",
+    steps=600,
+    tokens=1_500,
+    rate=2e-4,
+    frozen_layers=5,
+    stressed=("reported", "denied_inference"),
 )
+# Each starts from the first stage. Their mean forgets less than one does (Wortsman et al. 2022).
+FINISHING = (
+    _DENIALS,
+    _DENIALS._replace(file="coverage.safetensors", steps=2_000, stressed=tuple(FINISH), say=2),
+)
+TRAINED_FILE = "trained.safetensors"
 
 
 def _outputs(network: Network, batch: Batch) -> Outputs:
@@ -98,18 +100,16 @@ def _report(network: Network, base: BaseModel, held_out: Path, tokens: int) -> N
         print(f"{kind}: {accuracy(network, made):.0f}% right", flush=True)
 
 
-def _lessons(by_kind: dict[str, list[Lesson]], finish_share: float) -> list[Lesson]:
+def _lessons(by_kind: dict[str, list[Lesson]], stressed_kinds: Sequence[str]) -> list[Lesson]:
     """Each lesson as often as it is to be drawn."""
-    first = [one for kind in READER for one in by_kind.get(kind, []) * READER[kind].repeats]
-    finishing = [one for kind in FINISH for one in by_kind[kind]]
-    repeats = round(finish_share / (1 - finish_share) * len(first) / len(finishing))
-    return first + finishing * repeats
+    usual = [one for kind in READER for one in by_kind.get(kind, []) * READER[kind].repeats]
+    stressed = [one for kind in stressed_kinds for one in by_kind[kind]]
+    return usual + stressed * round(len(usual) / max(len(stressed), 1))
 
 
 def _train(network: Network, stage: Stage, stream: Stream) -> None:
     network.train().layers[: stage.frozen_layers].requires_grad_(False).eval()
     weights = [weight for weight in network.parameters() if weight.requires_grad]
-    before = [weight.detach().clone() for weight in weights]
     optimiser = torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=0.005, fused=True)
     loader = DataLoader(stream, None, num_workers=os.cpu_count() // 2)
     for step, drawn in enumerate(tqdm(islice(loader, stage.steps), total=stage.steps), 1):
@@ -120,24 +120,29 @@ def _train(network: Network, stage: Stage, stream: Stream) -> None:
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         optimiser.step()
         optimiser.zero_grad()
-    for weight, was in zip(weights, before, strict=True):
-        weight.detach().lerp_(was, stage.undone)
 
 
-def main(folder: Path, stages: Sequence[Stage] = STAGES) -> None:
-    torch.manual_seed(0)
-    # cuDNN would plan afresh for every shape of batch.
-    torch.backends.cuda.enable_cudnn_sdp(False)
-    base, by_kind = BaseModel(folder / "base"), load_lessons(folder / "taught")
-    network = Network(base.folder).to(DEVICE)
-    weights = network.trained()
-    for stage in stages:
-        if (folder / stage.file).exists():
-            network.load_state_dict(load_file(folder / stage.file), strict=False)
-            continue
-        _train(network, stage, Stream(_lessons(by_kind, stage.finish_share), base, stage.tokens))
+def _result(folder: Path, stage: Stage, start: State) -> State:
+    """The weights that a stage comes to from those of `start`. They are saved, and made once."""
+    if not (folder / stage.file).exists():
+        torch.manual_seed(0)
+        base, lessons = BaseModel(folder / "base"), load_lessons(folder / "taught")
+        network = Network(base.folder).to(DEVICE)
+        network.load_state_dict(start, strict=False)
+        weights = network.trained()
+        _train(network, stage, Stream(_lessons(lessons, stage.stressed), base, stage.tokens))
         save_file({name: weight.half() for name, weight in weights.items()}, folder / stage.file)
         _report(network.eval(), base, folder / "held-out", stage.tokens)
+    return load_file(folder / stage.file)
+
+
+def main(folder: Path, first: Stage = FIRST, finishing: Sequence[Stage] = FINISHING) -> None:
+    # cuDNN would plan afresh for every shape of batch.
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    start = _result(folder, first, {})
+    results = [_result(folder, stage, start) for stage in finishing for _ in range(stage.say)]
+    mean = {name: torch.stack([one[name] for one in results]).mean(0) for name in start}
+    save_file(mean, folder / TRAINED_FILE)
 
 
 if __name__ == "__main__":

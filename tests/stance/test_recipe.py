@@ -35,13 +35,14 @@ def test_the_exported_reader_says_what_the_network_was_taught(folder):
     from recipe import export, reader
     from recipe.network import Network
 
-    stage = reader.STAGES[-1]._replace(steps=16, tokens=100, rate=2e-3, frozen_layers=10)
-    reader.main(folder, [stage])
+    quick = {"tokens": 100, "rate": 2e-3, "frozen_layers": 10}
+    first = reader.FIRST._replace(steps=16, **quick)
+    reader.main(folder, first, [stage._replace(steps=1, **quick) for stage in reader.FINISHING])
     (folder / "adapter").write_bytes(export.packed(folder))
     said = Reader(EncoderSettings(precision="float32"), folder / "adapter").read(PASSAGES).logits
     assert said.argmax(axis=1).tolist() == [3, 0]
 
     network = Network(folder / "base").eval()
-    network.load_state_dict(load_file(folder / stage.file), strict=False)
+    network.load_state_dict(load_file(folder / reader.TRAINED_FILE), strict=False)
     ids = torch.tensor([BaseModel(folder / "base").tokens(PASSAGES[1]).ids])
     assert np.abs(network(ids, ids >= 0).logits.detach().numpy() - said[1]).max() < 0.01
