@@ -31,7 +31,7 @@ MERIT_WEIGHT = 0.3
 
 
 class Stage(NamedTuple):
-    """`tokens` are those of a batch. Half of its lessons are of the `stressed` kinds, if it has any.
+    """`tokens` are those of a batch. Half of its lessons are of any `stressed` kinds.
 
     `say` is its weight in the mean of the finishing stages.
     """

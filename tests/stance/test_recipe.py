@@ -35,9 +35,15 @@ def test_the_exported_reader_says_what_the_network_was_taught(folder):
     from recipe import export, reader
     from recipe.network import Network
 
-    quick = {"tokens": 100, "rate": 2e-3, "frozen_layers": 10}
-    first = reader.FIRST._replace(steps=16, **quick)
-    reader.main(folder, first, [stage._replace(steps=1, **quick) for stage in reader.FINISHING])
+    quick = {"tokens": 100, "frozen_layers": 10}
+    first = reader.FIRST._replace(steps=24, rate=2e-3, **quick)
+    finishing = [stage._replace(steps=at, **quick) for at, stage in enumerate(reader.FINISHING, 1)]
+    reader.main(folder, first, finishing)
+    once, twice, mean = (
+        load_file(folder / name)["stance.weight"].float()
+        for name in (*(stage.file for stage in finishing), reader.TRAINED_FILE)
+    )
+    assert (mean - twice).norm() < (mean - once).norm()
     (folder / "adapter").write_bytes(export.packed(folder))
     said = Reader(EncoderSettings(precision="float32"), folder / "adapter").read(PASSAGES).logits
     assert said.argmax(axis=1).tolist() == [3, 0]
