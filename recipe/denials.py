@@ -4,7 +4,7 @@ import random
 from functools import cache
 from typing import NamedTuple
 
-from recipe.stories import FOLDER, written
+from recipe.stories import written
 
 
 class Report(NamedTuple):
@@ -46,8 +46,7 @@ _ASIDE_TOO_SHARE = 0.2
 
 @cache
 def reports() -> list[Report]:
-    paths = sorted((FOLDER / "reports").glob("*.jsonl"))
-    return [Report(**record) for path in paths for record in written(path)]
+    return [Report(**record) for record in written("reports/*.jsonl")]
 
 
 def reported_page(report: Report, rng: random.Random) -> tuple[list[str], str, list[int]]:

@@ -4,7 +4,7 @@ import random
 from functools import cache
 from typing import NamedTuple
 
-from recipe.stories import FOLDER, written
+from recipe.stories import written
 
 
 class Coverage(NamedTuple):
@@ -53,12 +53,11 @@ def _listed(lines: str | list[str]) -> list[str]:
 @cache
 def coverage_lines() -> list[Line]:
     lines = []
-    for path in sorted((FOLDER / "coverage").glob("*.jsonl")):
-        for record in written(path):
-            by_kind = {shape.telling: _listed(record[shape.telling]) for shape in SHAPES}
-            coverage = Coverage(record["claim"], by_kind)
-            for shape in SHAPES:
-                lines += [Line(coverage, shape, text) for text in by_kind[shape.telling]]
+    for record in written("coverage/*.jsonl"):
+        by_kind = {shape.telling: _listed(record[shape.telling]) for shape in SHAPES}
+        coverage = Coverage(record["claim"], by_kind)
+        for shape in SHAPES:
+            lines += [Line(coverage, shape, text) for text in by_kind[shape.telling]]
     return lines
 
 

@@ -47,8 +47,10 @@ class Contrast(NamedTuple):
     rationale: list[int]
 
 
-def written(path: Path) -> list[Record]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line]
+def written(pattern: str) -> list[Record]:
+    """The records of the model-written files that match, in the order of the files' names."""
+    texts = [path.read_text(encoding="utf-8") for path in sorted(FOLDER.glob(pattern))]
+    return [json.loads(line) for text in texts for line in text.splitlines() if line]
 
 
 def _story(record: Record) -> Story:
@@ -69,17 +71,14 @@ def _story(record: Record) -> Story:
 
 @cache
 def stories() -> list[Story]:
-    paths = sorted((FOLDER / "written").glob("*.jsonl"))
-    return [_story(record) for path in paths for record in written(path)]
+    return [_story(record) for record in written("written/*.jsonl")]
 
 
 @cache
 def contrasts() -> list[Contrast]:
-    paths = sorted((FOLDER / "contrasts").glob("*.jsonl"))
     return [
         Contrast(claim, record["page"], stance, rationale)
-        for path in paths
-        for record in written(path)
+        for record in written("contrasts/*.jsonl")
         for claim, stance, rationale in record["claims"]
     ]
 
@@ -87,4 +86,4 @@ def contrasts() -> list[Contrast]:
 @cache
 def statements() -> list[Record]:
     """Claims, each with a sentence that agrees, disagrees, reports another event or is silent."""
-    return written(FOLDER / "statements.jsonl")
+    return written("statements.jsonl")
