@@ -14,6 +14,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from stancehouse.flows.runtime.telemetry import turn_telemetry_off
 
 _SHUTDOWN_SECONDS = 15
+# Prefect's client reuses a connection for 25 seconds. A request on one that the server is just
+# closing fails, and is sent again only after two seconds.
+_KEEP_ALIVE_SECONDS = 30
 
 
 def own_pages_only(app: ASGIApp) -> ASGIApp:
@@ -45,9 +48,15 @@ def main(port: int) -> None:
     from prefect.server.api.server import create_app
 
     app = own_pages_only(create_app(final=True))
-    server = uvicorn.Server(
-        uvicorn.Config(app, "127.0.0.1", port, log_level="warning", timeout_graceful_shutdown=2)
+    config = uvicorn.Config(
+        app,
+        "127.0.0.1",
+        port,
+        log_level="warning",
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=2,
     )
+    server = uvicorn.Server(config)
     threading.Thread(target=_stop_with_parent, args=[server], daemon=True).start()
     server.run()
     # The database is closed by now, and tearing the interpreter down would take a second.
