@@ -1,7 +1,9 @@
 """Whoever asked for the work that this thread is doing, who may be in another process."""
 
 import sys
+from collections.abc import Callable
 from contextvars import ContextVar
+from typing import Any
 
 from stancehouse.errors import StoppedError
 
@@ -25,6 +27,8 @@ class Unheard(Caller):
 
 _TERMINAL = Caller()
 CALLER: ContextVar[Caller] = ContextVar("caller", default=_TERMINAL)
+# Gives the caller its result before the run has ended, if the run's process will outlive the call.
+EARLY_ANSWER: ContextVar[Callable[[Any], None]] = ContextVar("early answer", default=lambda _: None)
 
 
 def stop_if_asked() -> None:

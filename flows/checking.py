@@ -30,10 +30,9 @@ def _check_named(
 
 def _outcome(tally: Tally, other_failure: str | None = None) -> Outcome:
     """The run's result. A run in which every engine or every poll failed has failed."""
-    outcome = Outcome(list(tally.reported), dict(tally.seconds))
     if failures := [failure for failure in (other_failure, tally.search_failure) if failure]:
-        raise NothingAnsweredError(" ".join(failures), outcome)
-    return outcome
+        raise NothingAnsweredError(" ".join(failures), tally.outcome)
+    return tally.outcome
 
 
 @flow(name="check")

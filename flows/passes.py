@@ -7,7 +7,7 @@ from uuid import UUID
 
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
 
-from stancehouse.caller import stop_if_asked
+from stancehouse.caller import EARLY_ANSWER, stop_if_asked
 from stancehouse.checking.orders import Order
 from stancehouse.errors import (
     ClusterError,
@@ -48,9 +48,17 @@ _ERROR_CHARACTERS = 200
 _OF_THE_RUN = (ClusterError, InputError, ModelUnavailableError, WarehouseError)
 
 
+def _compact_if_cluttered(warehouse: Warehouse) -> None:
+    if is_cluttered(warehouse):
+        merge_commits(warehouse)
+
+
 @contextmanager
 def tallied(warehouse: Warehouse) -> Iterator[Tally]:
-    """Opens a checking run on a sound warehouse, and closes it with its events and artifacts."""
+    """Opens a checking run on a sound warehouse, and closes it with its events and artifacts.
+
+    Its caller is answered once all is stored and every warning is given.
+    """
     warehouse.require_whole()
     finish_purge(warehouse)
     begin_announcing(warehouse)
@@ -62,8 +70,10 @@ def tallied(warehouse: Warehouse) -> Iterator[Tally]:
         announce_verdicts(warehouse)
         send_alerts(warehouse, tally)
         publish_validations(warehouse)
+    EARLY_ANSWER.get()(tally.outcome)
     if tally.reported:
         summarise(warehouse, tally, start)
+    _compact_if_cluttered(warehouse)
 
 
 def _apart(
@@ -94,10 +104,10 @@ def _apart(
 def _batches(warehouse: Warehouse, claim_ids: Sequence[str], size: int) -> Iterator[Sequence[str]]:
     """Between two batches a run may be stopped, and other runs and purges get their turn."""
     for start in range(0, len(claim_ids), size):
+        if start:
+            _compact_if_cluttered(warehouse)
         stop_if_asked()
         yield claim_ids[start : start + size]
-        if is_cluttered(warehouse):
-            merge_commits(warehouse)
 
 
 def _with_progress(

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from stancehouse.checking.orders import Outcome
 from stancehouse.tasks.reporting import warn
 
 
@@ -37,6 +38,10 @@ class Tally:
         start = time.perf_counter()
         yield
         self.seconds[stage] += time.perf_counter() - start
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(list(self.reported), dict(self.seconds))
 
     @property
     def search_failure(self) -> str | None:

@@ -17,6 +17,8 @@ _SHUTDOWN_SECONDS = 15
 # Prefect's client reuses a connection for 25 seconds. A request on one that the server is just
 # closing fails, and is sent again only after two seconds.
 _KEEP_ALIVE_SECONDS = 30
+# Recording a check takes the server half a second, which can wait while a model has every core.
+_NICENESS = 10
 
 
 def own_pages_only(app: ASGIApp) -> ASGIApp:
@@ -57,6 +59,8 @@ def main(port: int) -> None:
         timeout_graceful_shutdown=2,
     )
     server = uvicorn.Server(config)
+    if os.name == "posix":
+        os.nice(_NICENESS)
     threading.Thread(target=_stop_with_parent, args=[server], daemon=True).start()
     server.run()
     # The database is closed by now, and tearing the interpreter down would take a second.

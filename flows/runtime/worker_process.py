@@ -9,13 +9,14 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Connection, Listener
 from typing import Any
 
 import polars as pl
 
-from stancehouse.caller import CALLER, Caller
+from stancehouse.caller import CALLER, EARLY_ANSWER, Caller
 from stancehouse.errors import StancehouseError
 from stancehouse.expectations.runner import warm_up
 from stancehouse.flows.runtime.commands import running_here
@@ -62,6 +63,10 @@ def _serve(connection: Connection, workspace: Workspace, run: Callable[[Job], An
             return
         caller = _Remote(connection)
         CALLER.set(caller)
+        # Only a worker that stays is announced, with conditions. Any other may be stopped as soon
+        # as it has answered.
+        if expected is not None:
+            EARLY_ANSWER.set(partial(caller.send, "result"))
         try:
             caller.send("result", run(job))
         except Exception as error:

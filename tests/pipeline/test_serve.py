@@ -1,5 +1,6 @@
 """`serve` as its own processes, with Prefect's API and UI as a person uses them."""
 
+import http.client
 import json
 import os
 import re
@@ -8,6 +9,7 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import time
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 
@@ -20,11 +22,13 @@ from waiting import eventually
 
 from stancehouse.flows.runtime.server import free_port
 from stancehouse.flows.runtime.worker import record_file
+from stancehouse.warehouse import compaction
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.workspace import Workspace
 
 FEED = "<rss version='2.0'><channel><item><title>{}</title></item></channel></rss>"
 CHECK = "collect-and-check/check"
+LATEST_RUN = {"flows": {"name": {"any_": ["check"]}}, "sort": "START_TIME_DESC", "limit": 1}
 OWN_MODEL = """
 from stancehouse.stance.pair_model import PairModel
 open({mark!r}, "w").close()
@@ -204,6 +208,13 @@ class TestWhileServing:
         foreign = {"Origin": "https://other.example"}
         assert requests.post(f"{served.api}/flows/filter", headers=foreign).status_code == 403
 
+    def test_an_idle_connection_outlasts_prefects_five_second_caches(self, served):
+        with closing(http.client.HTTPConnection(served.ui.removeprefix("http://"))) as connection:
+            for pause in (0, 6):
+                time.sleep(pause)
+                connection.request("GET", "/api/health")
+                assert connection.getresponse().read() == b"true"
+
     def test_one_worker_runs_typed_claims_commands_and_schedules(self, desk, served):
         assert served.deployment("compact/compact")["description"].startswith("Merges")
         typed = served.start(CHECK, parameters={"claims": [f"{CLAIM} at last"], "model": "fast"})
@@ -236,6 +247,19 @@ class TestWhileServing:
         # A claim that is refused is left to the command, which stores the refusal.
         assert check(claim, "?") == ([handed_over], {"polars", "duckdb"})
         assert desk.warehouse.query("FROM rejections").height == 1
+
+    @pytest.mark.parametrize("options", [[], ["--fresh"]])
+    def test_a_check_is_answered_before_its_run_compacts(self, desk, served, options):
+        warehouse = desk.warehouse
+        for number in range(compaction.CLUTTER):
+            warehouse.append(purges=[{"purged_id": f"{number}"}])
+        command = [*command_for(desk.workspace), "check", CLAIM, "--json", *options]
+        done = subprocess.run(command, env=desk.environment, capture_output=True, check=True)
+        assert len(warehouse.ledger.present()) > compaction.CLUTTER
+        assert json.loads(done.stdout)["verdict"] == "supported"
+        (run,) = served.ask("POST", "/flow_runs/filter", LATEST_RUN).json()
+        assert served.end_of(run["id"]) == "COMPLETED"
+        assert len(warehouse.ledger.present()) == 1
 
     def test_the_worker_runs_a_users_classes_as_they_were_last_saved(self, desk, served):
         settings = desk.workspace.settings_file.read_text()
