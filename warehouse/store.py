@@ -56,6 +56,17 @@ def _narrowing(name: str, values: Collection[str]) -> str:
     return f"{name} IN (SELECT value FROM only_{name})"
 
 
+def _result(
+    connection: duckdb.DuckDBPyConnection, statement: str, parameters: Parameters, is_small: bool
+) -> pl.DataFrame:
+    """DuckDB binds a SELECT twice, and opens all its files each time. It binds a CREATE once, which
+    for a small result saves more than the copy costs."""
+    if not is_small:
+        return connection.sql(statement, params=parameters).pl()
+    connection.execute(f"CREATE TEMP TABLE result AS {statement}", parameters)
+    return connection.table("result").pl()
+
+
 class Warehouse:
     """Holds no lock and no connection, so any number of processes may use one at once."""
 
@@ -180,8 +191,8 @@ class Warehouse:
         """
         tests = {name: _narrowing(name, values) for name, values in only.items()}
         needed = views.needed(views.definitions(self.commits, tests), sql)
-        has_few_claims = "claim_id" in only and len(only["claim_id"]) <= _SPELLED_OUT
-        statement = views.statement(needed, sql, has_few_claims)
+        few = {name for name, values in only.items() if len(values) <= _SPELLED_OUT}
+        statement = views.statement(needed, sql, has_few_claims="claim_id" in few)
         for attempt in count(1):
             with _shared_database().cursor() as connection:
                 for name, values in only.items():
@@ -189,7 +200,7 @@ class Warehouse:
                         wanted = pl.DataFrame({"value": list(values)}, schema={"value": pl.String})
                         connection.register(f"only_{name}", wanted.to_arrow())
                 try:
-                    return connection.sql(statement, params=parameters).pl()
+                    return _result(connection, statement, parameters, is_small=bool(few))
                 except (duckdb.IOException, duckdb.InvalidInputException, OSError) as error:
                     # Compaction may have retired a file between the listing and the read.
                     if attempt == _READ_ATTEMPTS:
