@@ -1,24 +1,26 @@
 """Prefect's server as a child process: on loopback, for this machine's pages only."""
 
+import math
 import os
 import sys
 import threading
 import time
+from http import HTTPStatus
 from typing import Any
 
 import uvicorn
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from stancehouse.flows.runtime.telemetry import turn_telemetry_off
 
 _SHUTDOWN_SECONDS = 15
-# Prefect's client reuses a connection for 25 seconds. A request on one that the server is just
-# closing fails, and is sent again only after two seconds.
-_KEEP_ALIVE_SECONDS = 30
 # Recording a check takes the server half a second, which can wait while a model has every core.
 _NICENESS = 10
+_QUICK_RETRY_SECONDS = 0.15
+# A refusal this soon after another is no passing clash, and is left to the client's slow retries.
+_REPEATED_WITHIN_SECONDS = 1
 
 
 def own_pages_only(app: ASGIApp) -> ASGIApp:
@@ -36,6 +38,24 @@ def own_pages_only(app: ASGIApp) -> ASGIApp:
     return guarded
 
 
+def with_quick_retries(app: ASGIApp) -> ASGIApp:
+    """The server refuses a write that meets another, and its client would wait two seconds."""
+    last_refusal = -math.inf
+
+    async def advising(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_advice(message: Message) -> None:
+            nonlocal last_refusal
+            if message.get("status") == HTTPStatus.SERVICE_UNAVAILABLE:
+                if time.monotonic() - last_refusal > _REPEATED_WITHIN_SECONDS:
+                    MutableHeaders(scope=message)["Retry-After"] = str(_QUICK_RETRY_SECONDS)
+                last_refusal = time.monotonic()
+            await send(message)
+
+        await app(scope, receive, send_with_advice)
+
+    return advising
+
+
 def _stop_with_parent(server: Any) -> None:
     """Standard input closes when the parent ends, however it ends."""
     while os.read(sys.stdin.fileno(), 1):
@@ -49,16 +69,10 @@ def main(port: int) -> None:
     turn_telemetry_off()
     from prefect.server.api.server import create_app
 
-    app = own_pages_only(create_app(final=True))
-    config = uvicorn.Config(
-        app,
-        "127.0.0.1",
-        port,
-        log_level="warning",
-        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-        timeout_graceful_shutdown=2,
+    app = own_pages_only(with_quick_retries(create_app(final=True)))
+    server = uvicorn.Server(
+        uvicorn.Config(app, "127.0.0.1", port, log_level="warning", timeout_graceful_shutdown=2)
     )
-    server = uvicorn.Server(config)
     if os.name == "posix":
         os.nice(_NICENESS)
     threading.Thread(target=_stop_with_parent, args=[server], daemon=True).start()

@@ -4,11 +4,14 @@ from datetime import UTC, datetime
 
 import pytest
 import requests
+from starlette.responses import Response
+from starlette.testclient import TestClient
 from stories import AGREES, CLAIM, DEBUNK, TWO_SOURCES
 from waiting import eventually
 
 from stancehouse.errors import InputError
 from stancehouse.flows.checking import collect_and_check
+from stancehouse.flows.runtime.server_process import with_quick_retries
 from stancehouse.warehouse import editing
 
 FEED = f"<rss version='2.0'><channel><item><title>{CLAIM}</title></item></channel></rss>"
@@ -182,3 +185,12 @@ def test_a_commands_claims_are_not_stored_as_parameters(cli, add_documents, pref
     (report,) = cli("check", CLAIM, "--json").rows
     stored = requests.get(f"{prefect_api}/flow_runs/{report['flow_run_id']}").json()
     assert stored["parameters"]["request"].startswith("<Parcel")
+
+
+@pytest.mark.parametrize(("status", "advice"), [(503, ["0.15", None]), (200, [None, None])])
+def test_only_a_first_refusal_is_to_be_sent_again_at_once(status, advice):
+    async def server(scope, receive, send):
+        await Response(status_code=status)(scope, receive, send)
+
+    client = TestClient(with_quick_retries(server))
+    assert [client.post("/").headers.get("Retry-After") for _ in advice] == advice

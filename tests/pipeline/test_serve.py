@@ -1,6 +1,5 @@
 """`serve` as its own processes, with Prefect's API and UI as a person uses them."""
 
-import http.client
 import json
 import os
 import re
@@ -9,7 +8,6 @@ import sqlite3
 import subprocess
 import sys
 import threading
-import time
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 
@@ -207,13 +205,6 @@ class TestWhileServing:
     def test_another_sites_page_cannot_reach_the_api(self, served):
         foreign = {"Origin": "https://other.example"}
         assert requests.post(f"{served.api}/flows/filter", headers=foreign).status_code == 403
-
-    def test_an_idle_connection_outlasts_prefects_five_second_caches(self, served):
-        with closing(http.client.HTTPConnection(served.ui.removeprefix("http://"))) as connection:
-            for pause in (0, 6):
-                time.sleep(pause)
-                connection.request("GET", "/api/health")
-                assert connection.getresponse().read() == b"true"
 
     def test_one_worker_runs_typed_claims_commands_and_schedules(self, desk, served):
         assert served.deployment("compact/compact")["description"].startswith("Merges")
