@@ -2,9 +2,9 @@
 
 import re
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from typing import Any
 
@@ -26,7 +26,9 @@ Batch = Mapping[str, pl.DataFrame]
 Parameters = list[Any] | dict[str, Any] | None
 _CATALOG_WORDS = re.compile(r"\b(show|describe|pragma\w*|information_schema|duckdb_\w+)\b", re.I)
 _READ_ATTEMPTS = 8
+_MAY_PASS = (duckdb.IOException, duckdb.InvalidInputException, pl.exceptions.ComputeError, OSError)
 _SPELLED_OUT = 500
+_TEXTS = pl.Schema({"document_id": pl.String(), "text": pl.String()})
 
 
 @cache
@@ -193,21 +195,27 @@ class Warehouse:
         needed = views.needed(views.definitions(self.commits, tests), sql)
         few = {name for name, values in only.items() if len(values) <= _SPELLED_OUT}
         statement = views.statement(needed, sql, has_few_claims="claim_id" in few)
-        for attempt in count(1):
+
+        def read() -> pl.DataFrame:
             with _shared_database().cursor() as connection:
-                for name, values in only.items():
-                    if f"only_{name}" in tests[name]:
-                        wanted = pl.DataFrame({"value": list(values)}, schema={"value": pl.String})
-                        connection.register(f"only_{name}", wanted.to_arrow())
-                try:
-                    return _result(connection, statement, parameters, is_small=bool(few))
-                except (duckdb.IOException, duckdb.InvalidInputException, OSError) as error:
-                    # Compaction may have retired a file between the listing and the read.
-                    if attempt == _READ_ATTEMPTS:
-                        raise self._unreadable(error, needed) from None
-                except (duckdb.Error, UnicodeDecodeError):
-                    self.raise_if_damaged(needed)
-                    raise
+                for name in only.keys() - few:
+                    wanted = pl.DataFrame({"value": list(only[name])}, schema={"value": pl.String})
+                    connection.register(f"only_{name}", wanted.to_arrow())
+                return _result(connection, statement, parameters, is_small=bool(few))
+
+        return self._patiently(read, needed)
+
+    def _patiently(self, read: Callable[[], pl.DataFrame], needed: Collection[str]) -> pl.DataFrame:
+        """Reads the `needed` views' files. Compaction may retire one between listing and read."""
+        for attempt in count(1):
+            try:
+                return read()
+            except _MAY_PASS as error:
+                if attempt == _READ_ATTEMPTS:
+                    raise self._unreadable(error, needed) from None
+            except (duckdb.Error, UnicodeDecodeError):
+                self.raise_if_damaged(needed)
+                raise
             time.sleep(0.02 * 2**attempt if attempt > 1 else 0)
         raise AssertionError
 
@@ -220,9 +228,15 @@ class Warehouse:
         held = self._last_texts
         texts = {one: held[one] for one in document_ids if one in held}
         if unread := set(document_ids).difference(texts):
-            found = self.query("SELECT document_id, text FROM documents", document_id=unread)
+            found = self._patiently(partial(self._read_texts, unread), ["documents"])
             self._last_texts = texts = texts | dict(found.rows())
         return texts
+
+    def _read_texts(self, document_ids: set[str]) -> pl.DataFrame:
+        """Polars picks a few long texts from a row group several times faster than DuckDB."""
+        paths = [self.commits / name / "documents.parquet" for name in self.holders("documents")]
+        stored = pl.scan_parquet(paths, schema=_TEXTS, extra_columns="ignore", glob=False)
+        return stored.filter(pl.col("document_id").is_in(document_ids)).collect()
 
     def stored_rows(self, table: str, **only: Collection[str]) -> str:
         """The SQL of a table's rows as they are in the files, for a `query` narrowed the same way.

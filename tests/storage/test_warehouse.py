@@ -149,6 +149,15 @@ def test_a_damaged_file_is_named(warehouse):
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(WarehouseError, match=path.parent.name):
         count(warehouse, "documents")
+    with pytest.raises(WarehouseError, match=path.parent.name):
+        warehouse.texts([DOCUMENT["document_id"]])
+
+
+def test_a_text_is_read_though_its_commit_is_merged_after_the_listing(warehouse, monkeypatch):
+    warehouse.commit(batch(documents=[DOCUMENT]))
+    listings = [warehouse.holders("documents"), ("retired",)]
+    monkeypatch.setattr(warehouse, "holders", lambda _: listings.pop())
+    assert warehouse.texts([DOCUMENT["document_id"], "x"]) == {IDS["document_id"]: DOCUMENT["text"]}
 
 
 def test_a_newer_format_is_refused_untouched_and_a_typo_creates_nothing(warehouse, tmp_path):
