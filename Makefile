@@ -36,7 +36,8 @@ bench: .venv/ready
 	$(BIN)/python benchmarks/promotion.py fast
 	$(BIN)/python benchmarks/promotion.py accurate
 	$(BIN)/python -m recipe.starter --folds build/folds
-	$(BIN)/python benchmarks/end_to_end.py build/folds
+	$(BIN)/python benchmarks/end_to_end.py build/folds build/end-to-end
+	$(BIN)/python benchmarks/refuting.py build/end-to-end
 
 .venv/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
