@@ -15,7 +15,7 @@ from filelock import FileLock
 from stancehouse.clock import now
 from stancehouse.errors import InputError, WarehouseError
 from stancehouse.ids import content_id
-from stancehouse.warehouse import commits, damage, views
+from stancehouse.warehouse import commits, damage, views, written
 from stancehouse.warehouse.formats import FORMAT, FORMAT_FILE, read_marker, write_marker
 from stancehouse.warehouse.ledger import Ledger
 from stancehouse.warehouse.manifests import MANIFEST, Manifest
@@ -194,9 +194,11 @@ class Warehouse:
         tests = {name: _narrowing(name, values) for name, values in only.items()}
         needed = views.needed(views.definitions(self.commits, tests), sql)
         few = {name for name, values in only.items() if len(values) <= _SPELLED_OUT}
-        statement = views.statement(needed, sql, has_few_claims="claim_id" in few)
+        has_few_claims = "claim_id" in few
 
         def read() -> pl.DataFrame:
+            queries = self._confined(needed, only["claim_id"]) if has_few_claims else needed
+            statement = views.statement(queries, sql, has_few_claims)
             with _shared_database().cursor() as connection:
                 for name in only.keys() - few:
                     wanted = pl.DataFrame({"value": list(only[name])}, schema={"value": pl.String})
@@ -204,6 +206,14 @@ class Warehouse:
                 return _result(connection, statement, parameters, is_small=bool(few))
 
         return self._patiently(read, needed)
+
+    def _confined(self, queries: dict[str, str], claim_ids: Collection[str]) -> dict[str, str]:
+        """The views, less the commits that are known to say nothing of these claims."""
+        present, wanted = self.ledger.present(), set(claim_ids)
+        among = [name for name in present if not written.is_beside(name, wanted)]
+        if len(among) == len(present):
+            return queries
+        return views.with_claims_from(queries, self.commits, [_schema_commit(), *among])
 
     def _patiently(self, read: Callable[[], pl.DataFrame], needed: Collection[str]) -> pl.DataFrame:
         """Reads the `needed` views' files. Compaction may retire one between listing and read."""
@@ -290,3 +300,4 @@ class Warehouse:
             }
             stamped = {name: rows.with_columns(**provenance) for name, rows in frames.items()}
             commits.write_tables(stamped, draft)
+        written.note_commit(commit_id, frames.values())

@@ -2,6 +2,7 @@
 
 import glob
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from stancehouse.warehouse.declaration import Table
@@ -26,9 +27,30 @@ def commit_of(row_id: str = "row_id") -> str:
     return f"left({row_id}, {COMMIT_ID_LENGTH})"
 
 
+def _reading(source: str) -> str:
+    return f"read_parquet({source}, union_by_name = true, hive_partitioning = false)"
+
+
 def files(commits: Path, table: Table) -> str:
-    pattern = f"{glob.escape(commits.as_posix())}/*/{table.name}.parquet"
-    return f"read_parquet({literal(pattern)}, union_by_name = true, hive_partitioning = false)"
+    return _reading(literal(f"{glob.escape(commits.as_posix())}/*/{table.name}.parquet"))
+
+
+def _files_in(folders: Sequence[Path], table: Table) -> str:
+    paths = (folder / f"{table.name}.parquet" for folder in folders)
+    return _reading(f"[{', '.join(glob_literal(path) for path in paths if path.exists())}]")
+
+
+def with_claims_from(
+    queries: dict[str, str], commits: Path, among: Sequence[str]
+) -> dict[str, str]:
+    """The same views, in which a table that has `claim_id` is read from only some commits."""
+    folders, confined = [commits / name for name in among], dict(queries)
+    for table in TABLES.values():
+        if "claim_id" in table.schema:
+            for name in queries.keys() & {table.name, table.history}:
+                chosen = _files_in(folders, table)
+                confined[name] = queries[name].replace(files(commits, table), chosen)
+    return confined
 
 
 def _one_per(key: tuple[str, ...], order: str, rows: str) -> str:

@@ -13,6 +13,7 @@ from stancehouse.expectations.distribution import check_drift, check_labels
 from stancehouse.expectations.gate import commit_validated
 from stancehouse.search.documents import make_document
 from stancehouse.settings import DriftSettings
+from stancehouse.warehouse import written
 from stancehouse.warehouse.reports import claim_reports
 from stancehouse.warehouse.store import Warehouse
 from stancehouse.warehouse.tables import TABLES, VIEWS
@@ -151,6 +152,17 @@ def test_a_damaged_file_is_named(warehouse):
         count(warehouse, "documents")
     with pytest.raises(WarehouseError, match=path.parent.name):
         warehouse.texts([DOCUMENT["document_id"]])
+
+
+def test_a_query_of_one_claim_opens_no_commit_that_we_wrote_about_another(warehouse):
+    for claim_id in "abac":
+        warehouse.append(verdicts=[VERDICT | {"claim_id": claim_id}])
+    # As if another process had written the first.
+    first, of_b, *_ = warehouse.ledger.present()
+    del written._claims_of[first]
+    (warehouse.commits / of_b / "verdicts.parquet").write_bytes(b"unreadable")
+    history = warehouse.query("SELECT claim_id FROM verdict_history", claim_id=["a", "c", "d"])
+    assert sorted(history["claim_id"]) == ["a", "a", "c"]
 
 
 def test_a_text_is_read_though_its_commit_is_merged_after_the_listing(warehouse, monkeypatch):
