@@ -73,7 +73,7 @@ def tallied(warehouse: Warehouse) -> Iterator[Tally]:
     EARLY_ANSWER.get()(tally.outcome)
     if tally.reported:
         summarise(warehouse, tally, start)
-    _compact_if_cluttered(warehouse)
+        _compact_if_cluttered(warehouse)
 
 
 def _apart(

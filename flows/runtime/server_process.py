@@ -16,8 +16,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from stancehouse.flows.runtime.telemetry import turn_telemetry_off
 
 _SHUTDOWN_SECONDS = 15
-# Recording a check takes the server half a second, which can wait while a model has every core.
-_NICENESS = 10
 _QUICK_RETRY_SECONDS = 0.15
 # A refusal this soon after another is no passing clash, and is left to the client's slow retries.
 _REPEATED_WITHIN_SECONDS = 1
@@ -73,8 +71,6 @@ def main(port: int) -> None:
     server = uvicorn.Server(
         uvicorn.Config(app, "127.0.0.1", port, log_level="warning", timeout_graceful_shutdown=2)
     )
-    if os.name == "posix":
-        os.nice(_NICENESS)
     threading.Thread(target=_stop_with_parent, args=[server], daemon=True).start()
     server.run()
     # The database is closed by now, and tearing the interpreter down would take a second.
