@@ -7,6 +7,8 @@ from pathlib import Path
 
 import polars as pl
 
+from stancehouse.claims.statement import claim_id, statement
+
 
 def data_folder(name: str) -> Path:
     root = os.environ.get("STANCEHOUSE_TEST_DATA")
@@ -20,6 +22,12 @@ def data_folder(name: str) -> Path:
 def matching_table(name: str) -> list[list[str]]:
     with (data_folder("claim-matching") / name).open(encoding="utf-8", newline="") as file:
         return list(csv.reader(file, delimiter="\t"))
+
+
+def with_claim_ids(corpus: pl.DataFrame) -> pl.DataFrame:
+    """A corpus, with the ids that `check` gives its claims."""
+    ids = {claim: claim_id(statement(claim)) for claim in corpus["claim"].unique()}
+    return corpus.with_columns(claim_id=pl.col("claim").replace(ids))
 
 
 def write_archive(corpus: pl.DataFrame, folder: Path) -> Path:

@@ -17,10 +17,9 @@ from pathlib import Path
 
 import commands
 import polars as pl
-from data import data_folder, write_archive
+from data import data_folder, with_claim_ids, write_archive
 
 import stancehouse
-from stancehouse.claims.statement import claim_id, statement
 from stancehouse.corpora.formats import read_corpus
 from stancehouse.names import SIDES
 from stancehouse.web.furniture import without_furniture
@@ -40,11 +39,8 @@ def counts(workspace: Path) -> dict[str, int]:
 
 def report(workspace: Path, corpus: pl.DataFrame) -> None:
     connection = stancehouse.connect(workspace)
-    ids = {claim: claim_id(statement(claim)) for claim in corpus["claim"].unique()}
     stored = {text: without_furniture(text).strip() for text in corpus["document"].unique()}
-    corpus = corpus.with_columns(
-        claim_id=pl.col("claim").replace(ids), text=pl.col("document").replace(stored)
-    )
+    corpus = with_claim_ids(corpus).with_columns(text=pl.col("document").replace(stored))
     pairs = connection.sql(
         "SELECT claim_id, text, kept, drop_reason, trigram_containment FROM pairs"
         " JOIN documents USING (document_id)"

@@ -11,10 +11,9 @@ from collections import Counter
 from pathlib import Path
 
 import polars as pl
-from data import data_folder
+from data import data_folder, with_claim_ids
 
 import stancehouse
-from stancehouse.claims.statement import claim_id, statement
 from stancehouse.corpora.formats import read_corpus
 from stancehouse.names import STANCES
 from stancehouse.verdict.learning import cases
@@ -42,8 +41,7 @@ def with_a_perfect_model(corpus: pl.DataFrame) -> None:
 
 
 def under_looser_rules(corpus: pl.DataFrame, workspace: Path) -> None:
-    ids = {claim: claim_id(statement(claim)) for claim in corpus["claim"].unique()}
-    truths = corpus.select("truth", claim_id=pl.col("claim").replace(ids)).unique()
+    truths = with_claim_ids(corpus).select("truth", "claim_id").unique()
     best = stancehouse.connect(workspace).sql(BEST_PAGES).pl().join(truths, on="claim_id")
     dissent = pl.col("disagree")
     for threshold in DISSENT_THRESHOLDS:

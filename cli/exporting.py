@@ -40,10 +40,10 @@ def table(
 ) -> None:
     """Write a table or view, as .csv, .xlsx, .jsonl or .parquet."""
     from stancehouse.files.writing import write_table
-    from stancehouse.warehouse.views import definitions
+    from stancehouse.warehouse.views import NAMES
 
     warehouse = _opened(workspace, out)
-    if name not in definitions(warehouse.commits):
+    if name not in NAMES:
         raise InputError(f"There is no table {name!r}. `stancehouse sql 'SHOW TABLES'` lists them.")
     rows = warehouse.query(f"FROM {name}")
     write_table(rows, out)

@@ -64,7 +64,7 @@ def _result(warehouse: "Warehouse", query: str, shape: Format) -> "pl.DataFrame 
     except (duckdb.Error, pl.exceptions.PolarsError, OSError) as error:
         mistakes = duckdb.ParserException | duckdb.BinderException | duckdb.CatalogException
         if not isinstance(error, mistakes):
-            warehouse.raise_if_damaged(views.needed(views.definitions(warehouse.commits), query))
+            warehouse.raise_if_damaged(views.needed(query))
         raise InputError(" ".join(str(error).splitlines()[:_ERROR_LINES])) from None
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import cache, partial
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -166,23 +167,20 @@ class Warehouse:
 
     def connect(self, sql: str | None = None) -> duckdb.DuckDBPyConnection:
         """An in-memory connection with every view, or with those that `sql` needs."""
-        queries = views.definitions(self.commits)
-        if sql and not _CATALOG_WORDS.search(sql):
-            queries = views.needed(queries, sql)
+        needed = views.needed(sql) if sql and not _CATALOG_WORDS.search(sql) else views.NAMES
         connection = new_database()
         try:
-            connection.execute(views.script(queries))
+            connection.execute(views.script(views.definitions(self.commits, needed)))
         except duckdb.Error as error:
-            raise self._unreadable(error, queries) from None
+            raise self._unreadable(error, needed) from None
         return connection
 
-    def _unreadable(self, error: Exception, views: Collection[str]) -> WarehouseError:
-        self.raise_if_damaged(views)
+    def _unreadable(self, error: Exception, needed: Collection[str]) -> WarehouseError:
+        self.raise_if_damaged(needed)
         return WarehouseError(f"Can't read the warehouse: {str(error).splitlines()[0]}")
 
-    def raise_if_damaged(self, views: Collection[str]) -> None:
-        names = [name for name, table in TABLES.items() if name in views or table.history in views]
-        damage.raise_if_damaged(self.commits, names)
+    def raise_if_damaged(self, needed: Collection[str]) -> None:
+        damage.raise_if_damaged(self.commits, [table.name for table in views.tables_of(needed)])
 
     def query(
         self, sql: str, parameters: Parameters = None, **only: Collection[str]
@@ -192,12 +190,13 @@ class Warehouse:
         Narrow only by a column that all rows of one key share, such as an id.
         """
         tests = {name: _narrowing(name, values) for name, values in only.items()}
-        needed = views.needed(views.definitions(self.commits, tests), sql)
+        needed = views.needed(sql)
         few = {name for name, values in only.items() if len(values) <= _SPELLED_OUT}
         has_few_claims = "claim_id" in few
 
         def read() -> pl.DataFrame:
-            queries = self._confined(needed, only["claim_id"]) if has_few_claims else needed
+            claims_in = self._commits_about(only["claim_id"]) if has_few_claims else None
+            queries = views.definitions(self.commits, needed, tests, claims_in)
             statement = views.statement(queries, sql, has_few_claims)
             with _shared_database().cursor() as connection:
                 for name in only.keys() - few:
@@ -207,13 +206,13 @@ class Warehouse:
 
         return self._patiently(read, needed)
 
-    def _confined(self, queries: dict[str, str], claim_ids: Collection[str]) -> dict[str, str]:
-        """The views, less the commits that are known to say nothing of these claims."""
+    def _commits_about(self, claim_ids: Collection[str]) -> list[Path] | None:
+        """The commits that may have rows of these claims, or None if any may."""
         present, wanted = self.ledger.present(), set(claim_ids)
         among = [name for name in present if not written.is_beside(name, wanted)]
         if len(among) == len(present):
-            return queries
-        return views.with_claims_from(queries, self.commits, [_schema_commit(), *among])
+            return None
+        return [self.commits / name for name in (_schema_commit(), *among)]
 
     def _patiently(self, read: Callable[[], pl.DataFrame], needed: Collection[str]) -> pl.DataFrame:
         """Reads the `needed` views' files. Compaction may retire one between listing and read."""

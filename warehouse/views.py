@@ -2,13 +2,14 @@
 
 import glob
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from stancehouse.warehouse.declaration import Table
 from stancehouse.warehouse.ledger import COMMIT_ID_LENGTH
 from stancehouse.warehouse.tables import TABLES, VIEWS
 
+NAMES = frozenset({*TABLES, *(table.history for table in TABLES.values() if table.history), *VIEWS})
 # A path may hold the name of a table.
 _PATH = re.compile(r"read_parquet\('(?:[^']|'')*'")
 
@@ -40,54 +41,63 @@ def _files_in(folders: Sequence[Path], table: Table) -> str:
     return _reading(f"[{', '.join(glob_literal(path) for path in paths if path.exists())}]")
 
 
-def with_claims_from(
-    queries: dict[str, str], commits: Path, among: Sequence[str]
-) -> dict[str, str]:
-    """The same views, in which a table that has `claim_id` is read from only some commits."""
-    folders, confined = [commits / name for name in among], dict(queries)
-    for table in TABLES.values():
-        if "claim_id" in table.schema:
-            for name in queries.keys() & {table.name, table.history}:
-                chosen = _files_in(folders, table)
-                confined[name] = queries[name].replace(files(commits, table), chosen)
-    return confined
-
-
 def _one_per(key: tuple[str, ...], order: str, rows: str) -> str:
     columns = ", ".join(f'"{name}"' for name in key)
     return f"FROM {rows} QUALIFY row_number() OVER (PARTITION BY {columns} ORDER BY {order}) = 1"
 
 
-def definitions(commits: Path, only: dict[str, str] | None = None) -> dict[str, str]:
-    """Each view's query, after those that it reads.
+def _narrowed(rows: str, table: Table, only: Mapping[str, str]) -> str:
+    conditions = [test for name, test in only.items() if name in table.stored_schema]
+    return f"(FROM {rows} WHERE {' AND '.join(conditions)})" if conditions else rows
+
+
+def _table_views(table: Table, rows: str) -> dict[str, str]:
+    """The queries of a table's view and of its history, over its stored `rows`."""
+    if table.shown:
+        replaced = ", ".join(f"{sql} AS {name}" for name, sql in table.shown.items())
+        rows = f"(SELECT * REPLACE ({replaced}) FROM {rows})"
+    order = "row_id" if table.kind == "fact" else "row_id DESC"
+    queries = {table.name: _one_per(table.key, order, rows)}
+    if table.history:
+        queries[table.history] = _one_per((*table.key, "row_id"), "row_id", rows)
+    return queries
+
+
+def tables_of(names: Collection[str]) -> list[Table]:
+    """The tables whose own view or history is among these."""
+    return [table for table in TABLES.values() if table.name in names or table.history in names]
+
+
+def definitions(
+    commits: Path,
+    names: Collection[str] = NAMES,
+    only: Mapping[str, str] | None = None,
+    claims_in: Sequence[Path] | None = None,
+) -> dict[str, str]:
+    """The query of each of the named views, after those that it reads.
 
     `only` maps a column to a condition, applied to the stored rows of each table that has the
-    column. DuckDB can't push such a condition below the deduplication by itself.
+    column. DuckDB can't push such a condition below the deduplication by itself. `claims_in` has
+    the only commits from which a table with `claim_id` is read.
     """
-    queries = {}
-    for table in TABLES.values():
-        rows = files(commits, table)
-        if conditions := [
-            test for name, test in (only or {}).items() if name in table.stored_schema
-        ]:
-            rows = f"(FROM {rows} WHERE {' AND '.join(conditions)})"
-        if table.shown:
-            replaced = ", ".join(f"{sql} AS {name}" for name, sql in table.shown.items())
-            rows = f"(SELECT * REPLACE ({replaced}) FROM {rows})"
-        order = "row_id" if table.kind == "fact" else "row_id DESC"
-        queries[table.name] = _one_per(table.key, order, rows)
-        if table.history:
-            queries[table.history] = _one_per((*table.key, "row_id"), "row_id", rows)
-    return queries | {view.name: view.sql.strip() for view in VIEWS.values()}
+    queries: dict[str, str] = {}
+    for table in tables_of(names):
+        if claims_in and "claim_id" in table.schema:
+            rows = _files_in(claims_in, table)
+        else:
+            rows = files(commits, table)
+        queries |= _table_views(table, _narrowed(rows, table, only or {}))
+    queries |= {view.name: view.sql.strip() for view in VIEWS.values()}
+    return {name: query for name, query in queries.items() if name in names}
 
 
-def needed(queries: dict[str, str], sql: str) -> dict[str, str]:
+def needed(sql: str) -> frozenset[str]:
     """The views that some SQL may read. Making a view opens all its files, so the rest wait."""
     names = set(re.findall(r"\w+", _PATH.sub("", sql).lower()))
-    for name in reversed(VIEWS):
-        if name in names:
-            names.update(re.findall(r"(?:FROM|JOIN) (\w+)", queries[name]))
-    return {name: query for name, query in queries.items() if name in names}
+    for view in reversed(VIEWS.values()):
+        if view.name in names:
+            names.update(re.findall(r"(?:FROM|JOIN) (\w+)", view.sql))
+    return NAMES & names
 
 
 def statement(queries: dict[str, str], sql: str, has_few_claims: bool) -> str:
