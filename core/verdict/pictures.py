@@ -41,6 +41,12 @@ _CREDIT = re.compile(
         r"(?: credit| caption| source)? ?[:/]"
     )
 )
+# A player's messages and notices of copyright, which extraction may leave in a page's text.
+_FURNITURE = either(
+    r"browser (?:does ?n[o']t support|can ?n?[o']t play) (?:\w+ ){0,2}videos?"
+    r"|(?:photo|photograph|picture|image)s? (?:is |are )?(?:subject to )?copyright(?:ed)?",
+    r"لا يدعم (?:\w+ )?(?:ال)?فيديو\w*|حقوق (?:ال)?صورة?",
+)
 _SHOWING = either(
     r"show(?:s|ed|ing|n)?|depict\w*|captur\w+|seen|taken|filmed|shot|shared|posted|published"
     r"|spread\w*|emerged|(?:photo|photograph|picture|image|video|footage|clip)s? of"
@@ -62,6 +68,14 @@ _POINTS_BACK = either(
 )
 
 
+def _without_false_leads(text: str) -> str:
+    """The text, normalised, less the words for a picture that say nothing of one."""
+    text = normalise(text)
+    for pattern in (_CREDIT, _FURNITURE, _NOT_A_PICTURE):
+        text = pattern.sub(" ", text)
+    return text
+
+
 def _passages(page: Evidence) -> list[list[str]]:
     """A page's title, and each quote with the sentences on either side of it, normalised."""
     sentences = [sentence.text for sentence in split_sentences(page.text)]
@@ -69,10 +83,7 @@ def _passages(page: Evidence) -> list[list[str]]:
     for at, sentence in enumerate(sentences):
         if any(sentence in quote or quote in sentence for quote in page.quotes):
             passages.append(sentences[max(at - 1, 0) : at + 2])
-    return [
-        [_NOT_A_PICTURE.sub(" ", _CREDIT.sub(" ", normalise(text))) for text in passage]
-        for passage in passages
-    ]
+    return [list(map(_without_false_leads, passage)) for passage in passages]
 
 
 def _is_of_the_claim(claim: str, sentence: str, passage: str) -> bool:

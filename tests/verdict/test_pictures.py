@@ -36,6 +36,10 @@ def test_pages_that_speak_of_a_picture_send_the_claim_to_an_editor(says):
         "أغلق الميناء بصورة نهائية كما يظهر في القرار.",
         "أغلق ميناء صور بحسب بيان نشر أمس.",
         "أغلق الميناء بحسب بيان نشر أمس (صورة أرشيفية)",
+        "Your browser does not support the video tag The port has closed, a notice posted says",
+        "The port has closed Published on Monday These photos are copyrighted by their owners",
+        "المستعرض لا يدعم تشغيل الفيديو أغلق الميناء بحسب بيان نشر أمس",
+        "أغلق الميناء بحسب بيان نشر أمس حقوق الصورة محفوظة",
     ],
 )
 def test_credits_and_other_senses_are_no_picture(says):
