@@ -157,6 +157,8 @@ def read_sheets(content: bytes, name: str) -> list[Sheet]:
         if not content.startswith(b"PK"):
             return _sheets(content, packed_files=[])
         return _packed_sheets(content, name)
+    except InputError:
+        raise
     # XML parsers raise SyntaxError, and openpyxl the others for a missing or malformed part.
     except (CalamineError, BadZipFile, SyntaxError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"{name} is not a readable spreadsheet: {error}.") from None

@@ -66,7 +66,7 @@ def many_rows(path):
 @pytest.mark.parametrize(
     ("write", "name", "cause"),
     [
-        (spaces, "a.xlsx", "unpacks to over 1 MB"),
+        (spaces, "a.xlsx", r"^a.xlsx unpacks to over 1 MB. Split it.$"),
         (far_corner, "a.xlsx", "Cell limit exceeded"),
         (long_texts, "a.parquet", "unpacks to over 1 MB"),
         (many_rows, "a.parquet", "unpacks to over 1 MB"),
