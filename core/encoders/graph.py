@@ -28,6 +28,14 @@ class Linear(NamedTuple):
     bias: np.ndarray
 
 
+class Heads(NamedTuple):
+    """The nodes of a layer's projections, each with a matrix for every head."""
+
+    query: str
+    key: str
+    value: str
+
+
 def distance_inputs(length: int) -> dict[str, np.ndarray]:
     """The position that stands for each distance, from minus this many tokens to as many."""
     distance = np.arange(-length, length + 1)
@@ -36,8 +44,9 @@ def distance_inputs(length: int) -> dict[str, np.ndarray]:
     bucket = np.sign(distance) * (np.ceil(far * (_EXACT_DISTANCE - 1)) + _EXACT_DISTANCE)
     rows = np.where(size > _EXACT_DISTANCE, bucket, distance).astype(np.int64) + _NO_DISTANCE
     rising = rows.clip(0, 2 * _NO_DISTANCE - 1)
+    falling = rising[::-1].copy()
     turned = np.array([HEADS, 2 * length + 1, length])
-    return {"rising": rising, "falling": rising[::-1].copy(), "turned": turned}
+    return {"rising": rising, "falling": falling, "of_first": falling[length:-1], "turned": turned}
 
 
 def _dot(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -118,34 +127,56 @@ class Graph:
     def _scores(self, left: str, right: str) -> str:
         return self.add("FusedMatMul", left, right, transB=1, alpha=_SCORE_SCALE, domain=_CONTRIB)
 
+    def _projected_positions(self, projection: str, distances: str) -> str:
+        """For each head, a row per distance. Fine-tuning leaves the positions alone."""
+        weight, bias = self._pretrained(projection)
+        table = (_dot(self._positions, weight.T) + bias).reshape(-1, HEADS, _HEAD_WIDTH)
+        return self.add("Gather", table.transpose(1, 0, 2), distances, axis=1)
+
     def _position_scores(self, states: str, projection: str, distances: str) -> str:
-        """Each token against the distance to each other. Fine-tuning leaves the positions alone.
+        """Each token against the distance to each other.
 
         A token needs its own stretch of its row of all distances, which begins one place earlier
         in each next row. Cut into rows as long as the text, every second one is such a stretch.
         """
-        weight, bias = self._pretrained(projection)
-        table = (_dot(self._positions, weight.T) + bias).reshape(-1, HEADS, _HEAD_WIDTH)
-        used = self.add("Gather", table.transpose(1, 0, 2), distances, axis=1)
+        used = self._projected_positions(projection, distances)
         turned = self.add("Reshape", self._scores(states, used), "turned")
         first, end, axis, step = np.array([[1], [np.iinfo(np.int32).max], [1], [2]])
         return self.add("Slice", turned, first, end, axis, step)
 
-    def _attention(self, states: str, name: str) -> str:
-        names = [f"{name}.{part}_proj" for part in ("query", "key", "value")]
+    def _heads(self, states: str, name: str) -> Heads:
+        names = [f"{name}.{part}_proj" for part in Heads._fields]
         weights, biases = zip(*map(self.adapted, names), strict=True)
         joint = self._product(states, names[0], Linear(np.vstack(weights), np.hstack(biases)))
         split = self.add("Reshape", joint, np.array([-1, 3, HEADS, _HEAD_WIDTH]))
         by_head = self.add("Transpose", split, perm=[1, 2, 0, 3])
-        query, key, value = (self.add("Gather", by_head, np.array(at)) for at in range(3))
-        from_position = self._position_scores(key, names[0], "rising")
-        scores = self.add(
+        return Heads(*(self.add("Gather", by_head, np.array(at)) for at in range(3)))
+
+    def _all_scores(self, heads: Heads, name: str) -> str:
+        """How much each token attends to each, before the softmax."""
+        from_position = self._position_scores(heads.key, f"{name}.query_proj", "rising")
+        return self.add(
             "Sum",
-            self._scores(query, key),
-            self._position_scores(query, names[1], "falling"),
+            self._scores(heads.query, heads.key),
+            self._position_scores(heads.query, f"{name}.key_proj", "falling"),
             self.add("Transpose", from_position, perm=[0, 2, 1]),
         )
-        mixed = self.add("MatMul", self.add("Softmax", scores, axis=-1), value)
+
+    def _first_scores(self, heads: Heads, name: str) -> str:
+        """The first token's row of `_all_scores`, without the work of the others."""
+        query = self.add("Gather", heads.query, np.array([0]), axis=1)
+        asking = self._projected_positions(f"{name}.query_proj", "of_first")
+        by_token = self.add("ReduceSum", self.add("Mul", heads.key, asking), np.array([2]))
+        from_position = self.add("Mul", by_token, np.array(_SCORE_SCALE, np.float32))
+        return self.add(
+            "Sum",
+            self._scores(query, heads.key),
+            self._scores(query, self._projected_positions(f"{name}.key_proj", "of_first")),
+            self.add("Transpose", from_position, perm=[0, 2, 1]),
+        )
+
+    def _mixed(self, scores: str, heads: Heads) -> str:
+        mixed = self.add("MatMul", self.add("Softmax", scores, axis=-1), heads.value)
         joined = self.add("Transpose", mixed, perm=[1, 0, 2])
         return self.add("Reshape", joined, np.array([-1, WIDTH]))
 
@@ -156,10 +187,14 @@ class Graph:
     def layer(self, states: str, number: int) -> str:
         """One layer. Of the last, only the first token's state is used, so it gives no other."""
         name = f"encoder.layer.{number}"
-        mixed = self._attention(states, f"{name}.attention.self")
+        attention = f"{name}.attention.self"
+        heads = self._heads(states, attention)
         if number == LAYERS - 1:
-            mixed, states = (self.add("Gather", part, np.array([0])) for part in (mixed, states))
-        states = self._output(mixed, states, f"{name}.attention.output")
+            scores = self._first_scores(heads, attention)
+            states = self.add("Gather", states, np.array([0]))
+        else:
+            scores = self._all_scores(heads, attention)
+        states = self._output(self._mixed(scores, heads), states, f"{name}.attention.output")
         wide = self.gelu(self._product(states, f"{name}.intermediate.dense"))
         return self._output(wide, states, f"{name}.output")
 
@@ -170,6 +205,7 @@ class Graph:
             describe("words", TensorProto.FLOAT, ["tokens", WIDTH]),
             describe("rising", TensorProto.INT64, ["distances"]),
             describe("falling", TensorProto.INT64, ["distances"]),
+            describe("of_first", TensorProto.INT64, ["tokens"]),
             describe("turned", TensorProto.INT64, [3]),
         ]
         results = [describe(name, TensorProto.FLOAT, None) for name in outputs]

@@ -14,11 +14,10 @@ _COLUMNS = [*(f"aligned_in_{ranks}" for ranks in _RANKS), "unaligned_share"]
 _ALIGNED = 0.35
 
 
-def _vectors(words: WordCounts) -> tuple[np.ndarray, np.ndarray]:
-    """Each word's unit vector, and its weight."""
-    alone = sparse.eye_array(len(words.vocabulary), dtype=np.float32, format="csr")
-    sums = word_vectors().sums(WordCounts(alone, words.vocabulary))
-    return unit_rows(sums), np.linalg.norm(sums, axis=1)
+def _vectors(words: WordCounts, wanted: np.ndarray) -> np.ndarray:
+    """The vectors of the `wanted` words of the vocabulary. Each one's length is its weight."""
+    alone = sparse.eye_array(len(wanted), dtype=np.float32, format="csr")
+    return word_vectors().sums(WordCounts(alone, [words.vocabulary[at] for at in wanted]))
 
 
 def _row(counts: sparse.csr_array, at: int) -> np.ndarray:
@@ -30,15 +29,17 @@ def alignment(reading: Reading) -> pl.DataFrame:
 
     A mean of word vectors is blurred by a long sentence, and this is not.
     """
-    ours, weights = _vectors(reading.claim_words)
-    theirs, _ = _vectors(reading.sentence_words)
     leaders = reading.sentences.filter(pl.col("rank") < max(_RANKS))
+    in_leaders = np.unique(reading.sentence_words.counts[leaders["row"].to_numpy()].indices)
+    theirs = unit_rows(_vectors(reading.sentence_words, in_leaders))
+    sums = _vectors(reading.claim_words, np.arange(len(reading.claim_words.vocabulary)))
+    ours, weights = unit_rows(sums), np.linalg.norm(sums, axis=1)
     by_pair = leaders.group_by("pair").agg(pl.col("claim_row").first(), "row")
     result = np.zeros((reading.pairs.height, len(_COLUMNS)), np.float32)
     for pair, claim_row, rows in by_pair.iter_rows():
         claim = _row(reading.claim_words.counts, claim_row)
         sentences = [_row(reading.sentence_words.counts, row) for row in rows]
-        cosines = ours[claim] @ theirs[np.concatenate(sentences)].T
+        cosines = ours[claim] @ theirs[np.searchsorted(in_leaders, np.concatenate(sentences))].T
         shares = weights[claim] / (weights[claim].sum() + 1e-9)
         ends = np.cumsum([len(words) for words in sentences])
         best = [cosines[:, : ends[:ranks][-1]].max(axis=1, initial=0) for ranks in _RANKS]
