@@ -16,6 +16,7 @@ from stancehouse.errors import (
     StancehouseError,
     WarehouseError,
 )
+from stancehouse.flows.runtime.running import without_process_tag
 from stancehouse.flows.steps import Outlets, conclude, gather, judge
 from stancehouse.reasons import reason
 from stancehouse.search.services import engine_names
@@ -65,7 +66,8 @@ def tallied(warehouse: Warehouse) -> Iterator[Tally]:
     enrol_addresses(warehouse)
     tally, start = Tally(), warehouse.ledger.latest()
     try:
-        yield tally
+        with without_process_tag():
+            yield tally
     finally:
         announce_verdicts(warehouse)
         send_alerts(warehouse, tally)

@@ -7,7 +7,8 @@ from uuid import UUID
 
 import httpx
 from prefect import get_client, tags
-from prefect.client.schemas.filters import TaskRunFilter
+from prefect.client.schemas.filters import FlowRunFilter
+from prefect.context import TagsContext
 from prefect.events.worker import EventsWorker
 from prefect.flow_engine import run_flow
 from prefect.logging.handlers import APILogWorker
@@ -55,15 +56,20 @@ def run_job(workspace: Workspace, job: Job) -> Any:
         return run_flow(flow_of(job), made)
 
 
+def without_process_tag() -> TagsContext:
+    """Keeps a run's tag from its tasks. A task with any tag first asks the server for a turn."""
+    return TagsContext(current_tags=TagsContext.get().current_tags - {process_tag()})
+
+
 def wait_until_recorded() -> None:
     """Logs and task runs reach the server in the background, and would be lost if it stopped."""
     APILogWorker.drain_all(timeout=_RECORDING_SECONDS)
     EventsWorker.drain_all(timeout=_RECORDING_SECONDS)
-    ours = TaskRunFilter.model_validate({"tags": {"all_": [process_tag()]}})
+    ours = FlowRunFilter.model_validate({"tags": {"all_": [process_tag()]}})
     deadline, earlier = time.monotonic() + _RECORDING_SECONDS, None
     with get_client(sync_client=True) as client:
         while time.monotonic() < deadline:
-            ended = [bool(run.end_time) for run in client.read_task_runs(task_run_filter=ours)]
+            ended = [bool(run.end_time) for run in client.read_task_runs(flow_run_filter=ours)]
             if all(ended) and ended == earlier:
                 return
             earlier = ended

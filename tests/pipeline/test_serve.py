@@ -222,6 +222,10 @@ class TestWhileServing:
             assert report["model_version"].startswith("fast" if changed else "accurate")
             (tag,) = served.ask("GET", f"/flow_runs/{report['flow_run_id']}").json()["tags"]
             assert tag.endswith(f":{worker.pid}") != bool(changed)
+        # That command waited until its tasks were recorded. None of them had to ask for a turn.
+        of_the_run = {"flow_runs": {"id": {"any_": [report["flow_run_id"]]}}}
+        tasks = served.ask("POST", "/task_runs/filter", of_the_run).json()
+        assert {(task["state_type"], *task["tags"]) for task in tasks} == {("COMPLETED",)}
 
     def test_a_plain_check_leaves_its_imports_to_the_worker(self, desk, served):
         def check(*claims):
