@@ -30,7 +30,11 @@ def purge(workspace: str, ids: list[str]) -> int:
     It takes ids, since Prefect stores a flow's parameters.
     """
     warehouse = Warehouse.whole(Workspace.find(workspace))
-    wordings = warehouse.query("SELECT DISTINCT text, original FROM sightings", claim_id=ids)
+    sightings = warehouse.query("SELECT DISTINCT text, original FROM sightings", claim_id=ids)
+    wordings = {*sightings["text"], *sightings["original"]}
     # First, since a purge that is interrupted is finished without the texts.
-    forget_claims({*wordings["text"], *wordings["original"]})
-    return purging.purge(warehouse, purging.target_of(warehouse, ids))
+    forget_claims(wordings)
+    withdrawn = purging.purge(warehouse, purging.target_of(warehouse, ids))
+    # And again, since a run that the purge waited for may have listed the claims meanwhile.
+    forget_claims(wordings)
+    return withdrawn

@@ -1,6 +1,6 @@
 """A purge removes its target and nothing else, beside a run too, and it lasts."""
 
-import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
@@ -8,12 +8,14 @@ import pytest
 import requests
 from stories import AGREES, ALSO_AGREES, CLAIM, TWO_SOURCES, UNRELATED
 
-from stancehouse.flows import passes
+from stancehouse.flows import passes, upkeep
 from stancehouse.warehouse import commits, compaction, purging
 from stancehouse.warehouse.indexing import indexed_archive
 
 pytestmark = pytest.mark.usefixtures("short_grace")
 FARM = "https://farm.example/a"
+# Prefect's server gives this many artifacts at a time, in the order of their random ids.
+PAGE = 200
 
 
 def readable(path):
@@ -29,12 +31,18 @@ def traces(warehouse, words):
     return [word for word in words if word in stored]
 
 
+def artifacts_naming(prefect_api, claim):
+    """From every page, since other tests have left their own on the server."""
+    every = []
+    address = f"{prefect_api}/artifacts/filter"
+    while page := requests.post(address, json={"offset": len(every)}).json():
+        every += page
+    return [artifact for artifact in every if claim in str(artifact)]
+
+
 def test_purging_leaves_no_trace_and_withdraws_the_verdict(
     cli, add_documents, warehouse, prefect_api
 ):
-    def artifacts():
-        return json.dumps(requests.post(f"{prefect_api}/artifacts/filter", json={}).json())
-
     add_documents(("https://one.example/a", AGREES), ("https://two.example/a", ALSO_AGREES))
     claim = f"{CLAIM} at last"
     assert cli("check", claim, "--json").rows[0]["evidence"]
@@ -49,16 +57,56 @@ def test_purging_leaves_no_trace_and_withdraws_the_verdict(
     assert [item["source"] for item in report["evidence"]] == ["two.example"]
 
     assert traces(warehouse, ["at last"]) == ["at last"]
-    assert claim in artifacts()
+    assert artifacts_naming(prefect_api, claim)
     assert cli("purge", claim, "--yes").code == 0
     assert traces(warehouse, ["at last"]) == []
-    assert claim not in artifacts()
+    assert not artifacts_naming(prefect_api, claim)
 
     warehouse.workspace.settings_file.write_text("[inbox]\nsettle_seconds = 0")
     warehouse.workspace.inbox.mkdir()
     (warehouse.workspace.inbox / "again.txt").write_text(f"{claim}\nOil rose")
     cli("ingest", "--sources")
     assert warehouse.query("SELECT text FROM claims").rows() == [("Oil rose",)]
+
+
+def test_a_purge_takes_a_claim_out_of_more_than_a_page_of_summaries(
+    cli, add_documents, prefect_api
+):
+    add_documents(*TWO_SOURCES)
+    claim = f"{CLAIM} once more"
+    cli("check", claim)
+    (summary,) = artifacts_naming(prefect_api, claim)
+    copy = {name: summary[name] for name in ("key", "type", "data")}
+    for _ in range(PAGE):
+        requests.post(f"{prefect_api}/artifacts/", json=copy)
+    assert len(artifacts_naming(prefect_api, claim)) > PAGE
+    assert cli("purge", claim, "--yes").code == 0
+    assert not artifacts_naming(prefect_api, claim)
+
+
+def test_a_purge_takes_the_summary_of_the_run_that_it_waited_for(
+    cli, add_documents, warehouse, prefect_api, monkeypatch
+):
+    add_documents(*TWO_SOURCES)
+    claim = f"{CLAIM} at dusk"
+    (report,) = cli("check", claim, "--json").rows
+    waiting, checked, remove = threading.Event(), threading.Event(), purging.purge
+
+    def after_the_run(warehouse, target=None):
+        if target:
+            waiting.set()
+            assert checked.wait(60)
+        return remove(warehouse, target)
+
+    monkeypatch.setattr(purging, "purge", after_the_run)
+    with ThreadPoolExecutor() as pool:
+        purge = pool.submit(upkeep.purge, str(warehouse.workspace.root), [report["claim_id"]])
+        assert waiting.wait(60)
+        cli("check", claim, "--fresh")
+        assert artifacts_naming(prefect_api, claim)
+        checked.set()
+    purge.result()
+    assert not artifacts_naming(prefect_api, claim)
 
 
 @pytest.mark.parametrize("target", [FARM, f"{CLAIM} on Monday"])
