@@ -69,8 +69,10 @@ def wait_until_recorded() -> None:
     deadline, earlier = time.monotonic() + _RECORDING_SECONDS, None
     with get_client(sync_client=True) as client:
         while time.monotonic() < deadline:
-            ended = [bool(run.end_time) for run in client.read_task_runs(flow_run_filter=ours)]
-            if all(ended) and ended == earlier:
+            # This is one page, of the newest, so only their ids show that more have arrived.
+            newest = client.read_task_runs(flow_run_filter=ours)
+            ended = {run.id: bool(run.end_time) for run in newest}
+            if all(ended.values()) and ended == earlier:
                 return
             earlier = ended
             time.sleep(_RECORDING_POLL_SECONDS)

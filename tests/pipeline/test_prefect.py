@@ -1,9 +1,12 @@
 """What a person sees of a run in Prefect: states, names, events and artifacts."""
 
+import time
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 import requests
+from paging import PREFECT_PAGE
 from starlette.responses import Response
 from starlette.testclient import TestClient
 from stories import AGREES, CLAIM, DEBUNK, TWO_SOURCES
@@ -11,6 +14,7 @@ from waiting import eventually
 
 from stancehouse.errors import InputError
 from stancehouse.flows.checking import collect_and_check
+from stancehouse.flows.runtime import running
 from stancehouse.flows.runtime.server_process import with_quick_retries
 from stancehouse.warehouse import editing
 
@@ -185,6 +189,28 @@ def test_a_commands_claims_are_not_stored_as_parameters(cli, add_documents, pref
     (report,) = cli("check", CLAIM, "--json").rows
     stored = requests.get(f"{prefect_api}/flow_runs/{report['flow_run_id']}").json()
     assert stored["parameters"]["request"].startswith("<Parcel")
+
+
+def test_a_command_waits_for_task_runs_that_arrive_after_a_full_page(prefect_api, monkeypatch):
+    def create(kind, **body):
+        return requests.post(f"{prefect_api}/{kind}/", json=body).json()["id"]
+
+    def record(number):
+        ended = {"state": {"type": "COMPLETED"}, "flow_run_id": run}
+        create("task_runs", task_key="step", dynamic_key=f"{number}", **ended)
+
+    def pause(_):
+        if late:
+            record(late.pop())
+
+    run = create("flow_runs", flow_id=create("flows", name="long"), tags=["long"])
+    for number in range(PREFECT_PAGE):
+        record(number)
+    late = [PREFECT_PAGE + number for number in range(3)]
+    monkeypatch.setattr(running, "process_tag", lambda: "long")
+    monkeypatch.setattr(running, "time", SimpleNamespace(monotonic=time.monotonic, sleep=pause))
+    running.wait_until_recorded()
+    assert late == []
 
 
 @pytest.mark.parametrize(("status", "advice"), [(503, ["0.15", None]), (200, [None, None])])

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import polars as pl
 import pytest
 import requests
+from paging import PREFECT_PAGE, artifacts_naming
 from stories import AGREES, ALSO_AGREES, CLAIM, TWO_SOURCES, UNRELATED
 
 from stancehouse.flows import passes, upkeep
@@ -14,8 +15,6 @@ from stancehouse.warehouse.indexing import indexed_archive
 
 pytestmark = pytest.mark.usefixtures("short_grace")
 FARM = "https://farm.example/a"
-# Prefect's server gives this many artifacts at a time, in the order of their random ids.
-PAGE = 200
 
 
 def readable(path):
@@ -29,15 +28,6 @@ def traces(warehouse, words):
     files = [path for path in warehouse.workspace.root.rglob("*") if path.is_file()]
     stored = "".join(map(readable, files)).lower()
     return [word for word in words if word in stored]
-
-
-def artifacts_naming(prefect_api, claim):
-    """From every page, since other tests have left their own on the server."""
-    every = []
-    address = f"{prefect_api}/artifacts/filter"
-    while page := requests.post(address, json={"offset": len(every)}).json():
-        every += page
-    return [artifact for artifact in every if claim in str(artifact)]
 
 
 def test_purging_leaves_no_trace_and_withdraws_the_verdict(
@@ -77,9 +67,9 @@ def test_a_purge_takes_a_claim_out_of_more_than_a_page_of_summaries(
     cli("check", claim)
     (summary,) = artifacts_naming(prefect_api, claim)
     copy = {name: summary[name] for name in ("key", "type", "data")}
-    for _ in range(PAGE):
+    for _ in range(PREFECT_PAGE):
         requests.post(f"{prefect_api}/artifacts/", json=copy)
-    assert len(artifacts_naming(prefect_api, claim)) > PAGE
+    assert len(artifacts_naming(prefect_api, claim)) > PREFECT_PAGE
     assert cli("purge", claim, "--yes").code == 0
     assert not artifacts_naming(prefect_api, claim)
 
