@@ -1,8 +1,15 @@
-"""Prefect's server lists a page at a time, and the tests of a session share one server."""
+"""Writes and reads more than a page of records, on the Prefect server that the tests share."""
 
 import requests
+from prefect import get_client
 
 PREFECT_PAGE = 200
+
+
+def create(kind, *bodies):
+    """Gives the new records' ids. Prefect's client tries again if the server is busy writing."""
+    with get_client(sync_client=True) as client:
+        return [client.request("POST", f"/{kind}/", json=body).json()["id"] for body in bodies]
 
 
 def artifacts_naming(prefect_api, claim):

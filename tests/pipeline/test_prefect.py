@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 import requests
-from paging import PREFECT_PAGE
+from paging import PREFECT_PAGE, create
 from starlette.responses import Response
 from starlette.testclient import TestClient
 from stories import AGREES, CLAIM, DEBUNK, TWO_SOURCES
@@ -192,20 +192,17 @@ def test_a_commands_claims_are_not_stored_as_parameters(cli, add_documents, pref
 
 
 def test_a_command_waits_for_task_runs_that_arrive_after_a_full_page(prefect_api, monkeypatch):
-    def create(kind, **body):
-        return requests.post(f"{prefect_api}/{kind}/", json=body).json()["id"]
-
-    def record(number):
-        ended = {"state": {"type": "COMPLETED"}, "flow_run_id": run}
-        create("task_runs", task_key="step", dynamic_key=f"{number}", **ended)
+    def record(*numbers):
+        ended = {"flow_run_id": run, "task_key": "step", "state": {"type": "COMPLETED"}}
+        create("task_runs", *[ended | {"dynamic_key": f"{number}"} for number in numbers])
 
     def pause(_):
         if late:
             record(late.pop())
 
-    run = create("flow_runs", flow_id=create("flows", name="long"), tags=["long"])
-    for number in range(PREFECT_PAGE):
-        record(number)
+    (flow,) = create("flows", {"name": "long"})
+    (run,) = create("flow_runs", {"flow_id": flow, "tags": ["long"]})
+    record(*range(PREFECT_PAGE))
     late = [PREFECT_PAGE + number for number in range(3)]
     monkeypatch.setattr(running, "process_tag", lambda: "long")
     monkeypatch.setattr(running, "time", SimpleNamespace(monotonic=time.monotonic, sleep=pause))

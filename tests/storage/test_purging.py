@@ -5,8 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 import pytest
-import requests
-from paging import PREFECT_PAGE, artifacts_naming
+from paging import PREFECT_PAGE, artifacts_naming, create
 from stories import AGREES, ALSO_AGREES, CLAIM, TWO_SOURCES, UNRELATED
 
 from stancehouse.flows import passes, upkeep
@@ -67,8 +66,7 @@ def test_a_purge_takes_a_claim_out_of_more_than_a_page_of_summaries(
     cli("check", claim)
     (summary,) = artifacts_naming(prefect_api, claim)
     copy = {name: summary[name] for name in ("key", "type", "data")}
-    for _ in range(PREFECT_PAGE):
-        requests.post(f"{prefect_api}/artifacts/", json=copy)
+    create("artifacts", *[copy] * PREFECT_PAGE)
     assert len(artifacts_naming(prefect_api, claim)) > PREFECT_PAGE
     assert cli("purge", claim, "--yes").code == 0
     assert not artifacts_naming(prefect_api, claim)
